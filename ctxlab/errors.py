@@ -1,0 +1,41 @@
+"""Everything that a user can cause is a CtxlabError whose message names the cause."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from numbers import Integral
+
+
+class CtxlabError(Exception):
+    """Bad input, or a request that cannot be met."""
+
+
+class ContextOverflow(CtxlabError):
+    """What must stay in the prompt is larger than the input budget."""
+
+    def __init__(self, needed: int, budget: int) -> None:
+        super().__init__(needed, budget)
+        self.needed = needed
+        self.budget = budget
+        self.over = needed - budget
+
+    def __str__(self) -> str:
+        return (
+            f"What must stay in the prompt needs {self.needed:,} tokens, but the input budget is "
+            f"{self.budget:,}: over by {self.over:,}. Raise the window, lower the reply reserve, "
+            "or shorten the system prompt, the tools or the last message."
+        )
+
+
+def whole_number(name: str, value: object, least: int = 0, most: int = 10**12) -> int:
+    """Return `value` if it is a whole number in range."""
+    if isinstance(value, bool) or not isinstance(value, Integral) or not least <= int(value) <= most:
+        raise CtxlabError(f"{name} must be a whole number from {least:,} to {most:,}, not {value!r:.60}.")
+    return int(value)
+
+
+def unknown(what: str, name: object, known: Iterable[str]) -> CtxlabError:
+    """An error that offers the nearest names, so that nothing is guessed."""
+    names = list(known)
+    nearest = get_close_matches(str(name)[:100], names, n=5, cutoff=0.5)
+    offer = f"Nearest: {', '.join(nearest)}" if nearest else f"Known: {', '.join(names[:15])}"
+    return CtxlabError(f"Unknown {what} {name!r:.100}. {offer}.")

@@ -1,0 +1,126 @@
+"""Fact tracking: is a fact in the prompt, what carries it, and at which message did it leave?"""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+
+from ctxlab.blocks import Block, Chat
+from ctxlab.budget import Budget
+from ctxlab.conversation import text_of
+from ctxlab.errors import ContextOverflow, CtxlabError
+from ctxlab.fitted import Fitted, Outcome
+from ctxlab.pipeline import NO_EXTRAS, Extras, build
+from ctxlab.policies import Policy
+
+
+@dataclass(frozen=True)
+class Fact:
+    name: str
+    #: The fact is present if any one of these is, in any letter case.
+    spellings: tuple[str, ...]
+    kind: str = ""
+
+    def __post_init__(self) -> None:
+        if not self.spellings or not all(spelling.strip() for spelling in self.spellings):
+            raise CtxlabError(f"The fact {self.name!r:.60} needs some text to look for.")
+
+    @cached_property
+    def _folded(self) -> list[str]:
+        return [fold(spelling) for spelling in self.spellings]
+
+    def within(self, folded: str) -> bool:
+        """Whether text that has been through `fold` holds it. 4417 is not in 44170."""
+        for spelling in self._folded:
+            at = folded.find(spelling)
+            while at >= 0:
+                if not _inside_word(folded, at) and not _inside_word(folded, at + len(spelling)):
+                    return True
+                at = folded.find(spelling, at + 1)
+        return False
+
+
+_SAME_RUN = re.compile(r"[0-9]{2}|[a-z]{2}")
+
+
+def _inside_word(text: str, at: int) -> bool:
+    return at > 0 and _SAME_RUN.match(text, at - 1) is not None
+
+
+def fold(text: str) -> str:
+    return " ".join(text.casefold().split())
+
+
+def _folded_texts(block: Block) -> list[str]:
+    return [fold(text) for text in block.texts]
+
+
+@dataclass(frozen=True)
+class Status:
+    fact: Fact
+    #: The first message that holds it: 0 for the system prompt, None if the chat never says it.
+    said_in: int | None
+    #: What holds it in the prompt, such as "message 3" or "summary"; empty if it is lost.
+    carrier: str
+    #: For a lost fact, the message whose arrival pushed it out, and why.
+    left_at: int | None = None
+    why: str = ""
+
+    @property
+    def kept(self) -> bool:
+        return bool(self.carrier)
+
+
+def mentions(fact: Fact, blocks: Sequence[Block]) -> list[int]:
+    """The numbers of the messages that hold the fact."""
+    return [
+        block.number and block.number + offset
+        for block in blocks
+        for offset, text in enumerate(block.memo(_folded_texts))
+        if fact.within(text)
+    ]
+
+
+def carrier(fact: Fact, fitted: Fitted) -> str:
+    """What holds the fact in this prompt, or "" if nothing does."""
+    for block in fitted.blocks:
+        if numbers := mentions(fact, [block]):
+            return f"message {numbers[0]}" if numbers[0] else "system prompt"
+    return next((part.label for part in fitted.added if fact.within(fold(text_of(part.message)))), "")
+
+
+def track(
+    chat: Chat, budget: Budget, policy: Policy, facts: Sequence[Fact], extras: Extras = NO_EXTRAS
+) -> list[Status]:
+    """Score the fitted prompt. The policy never sees `facts`."""
+    final = build(chat, budget, policy, extras)
+
+    @cache
+    def prompt_after(blocks: int) -> Fitted | None:
+        try:
+            return build(chat.first(blocks), budget, policy, extras)
+        except ContextOverflow:
+            return None
+
+    return [_status(fact, final, prompt_after) for fact in facts]
+
+
+def _status(fact: Fact, final: Fitted, prompt_after: Callable[[int], Fitted | None]) -> Status:
+    chat = final.chat
+    said = mentions(fact, chat.blocks)
+    said_in = said[0] if said else None
+    if held_by := carrier(fact, final):
+        return Status(fact, said_in, held_by)
+    if not said:
+        return Status(fact, None, "", why="the chat never says it")
+    # Walk back from the end to the last prompt that still held it.
+    last_said = max(at for at, block in enumerate(chat.blocks) if mentions(fact, [block])) + 1
+    gone = len(chat.blocks)
+    while gone - 1 > last_said and not ((earlier := prompt_after(gone - 1)) and carrier(fact, earlier)):
+        gone -= 1
+    fate = next(fate for fate in final.fates if fate.number == said[-1])
+    why = {
+        Outcome.SHORTENED: "its message was shortened and this part was cut",
+        Outcome.NOTED: "the note that replaced its message left it out",
+    }.get(fate.outcome, fate.why)
+    return Status(fact, said_in, "", chat.first(gone).length, why)

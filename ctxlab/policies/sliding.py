@@ -1,0 +1,13 @@
+"""Pin the system prompt and drop the oldest messages."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ctxlab.blocks import Block
+from ctxlab.policies.contract import Choice, Room, newest
+
+
+@dataclass(frozen=True)
+class Sliding:
+    def __call__(self, history: Sequence[Block], question: str, room: Room) -> Choice:
+        return Choice(newest(history, room.free))

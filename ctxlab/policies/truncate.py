@@ -1,0 +1,16 @@
+"""Drop from the front, system prompt included: the mistake, kept to be shown."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+from ctxlab.blocks import Block
+from ctxlab.policies.contract import Choice, Room, newest
+
+
+@dataclass(frozen=True)
+class Truncate:
+    pins_system: ClassVar[bool] = False
+
+    def __call__(self, history: Sequence[Block], question: str, room: Room) -> Choice:
+        return Choice(newest(history, room.free), why="the front of the prompt was cut off")

@@ -1,0 +1,94 @@
+"""A scenario: a conversation with the facts it is scored on, stored as a versioned JSON file."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from ctxlab.conversation import Conversation
+from ctxlab.errors import CtxlabError, whole_number
+from ctxlab.facts import Fact
+from ctxlab.notes import Evidence
+from ctxlab.paths import DATA
+
+FORMAT = "ctxlab-scenario"
+VERSION = 1
+
+
+@dataclass(frozen=True)
+class Scenario:
+    conversation: Conversation
+    facts: tuple[Fact, ...] = ()
+    #: The counter and budget that it opens on.
+    model: str = "gpt-4o"
+    window: int = 8000
+    reply: int = 1000
+    margin: int = 0
+    evidence: tuple[Evidence, ...] = ()
+    #: A summary that a person wrote, knowing the question.
+    summary: str = ""
+    reminder: str = ""
+
+    @classmethod
+    def from_dict(cls, data: Mapping[str, Any]) -> "Scenario":
+        version = data.get("version")
+        if data.get("format") != FORMAT or version != VERSION:
+            raise CtxlabError(
+                f"This ctxlab reads scenario files of version {VERSION}, and the file's is {version!r:.20}."
+            )
+        try:
+            return cls(
+                Conversation(
+                    _list(data["messages"]), dict(data.get("request", {})), str(data.get("title", ""))
+                ),
+                tuple(
+                    Fact(
+                        str(fact["name"]),
+                        tuple(map(str, _list(fact["spellings"]))),
+                        str(fact.get("kind", "")),
+                    )
+                    for fact in _list(data.get("facts", []))
+                ),
+                str(data.get("model", cls.model)),
+                whole_number("window", data.get("window", cls.window), least=1),
+                whole_number("reply", data.get("reply", cls.reply)),
+                whole_number("margin", data.get("margin", cls.margin)),
+                tuple(Evidence(str(e["source"]), str(e["text"])) for e in _list(data.get("evidence", []))),
+                str(data.get("summary", "")),
+                str(data.get("reminder", "")),
+            )
+        except KeyError as error:
+            raise CtxlabError(f"The scenario file lacks the field {error}.") from None
+        except (TypeError, ValueError, AttributeError) as error:
+            raise CtxlabError(f"A field of the scenario file has the wrong shape: {error}.") from None
+
+    def to_json(self) -> str:
+        data = {
+            "format": FORMAT,
+            "version": VERSION,
+            "title": self.conversation.title,
+            "model": self.model,
+            "window": self.window,
+            "reply": self.reply,
+            "margin": self.margin,
+            "facts": [{"name": f.name, "kind": f.kind, "spellings": f.spellings} for f in self.facts],
+            "summary": self.summary,
+            "reminder": self.reminder,
+            "request": dict(self.conversation.request),
+            "messages": self.conversation.to_openai(),
+            "evidence": [{"source": e.source, "text": e.text} for e in self.evidence],
+        }
+        return json.dumps(data, ensure_ascii=False, indent=1) + "\n"
+
+
+def _list(value: object) -> list[Any]:
+    if not isinstance(value, list):
+        raise TypeError(f"expected a list, found {type(value).__name__}")
+    return value
+
+
+@cache
+def builtin(name: str) -> Scenario:
+    """A shipped scenario: "refund" or "billing"."""
+    return Scenario.from_dict(json.loads((DATA / "scenarios" / f"{name}.json").read_bytes()))

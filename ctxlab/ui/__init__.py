@@ -1,0 +1,1 @@
+"""Charts, the live view and shared controls: the only code here that imports Streamlit or Plotly."""
