@@ -26,6 +26,8 @@ class Note:
     text: str
     #: The numbers of the messages that it draws on.
     sources: frozenset[int] = frozenset()
+    #: For a summary, the tokens that its writer had to read. A model would bill them at each rewrite.
+    read: int = 0
 
     @property
     def message(self) -> Message:

@@ -1,0 +1,42 @@
+"""A chat played again, call by call."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from ctxlab.blocks import Block, Chat
+from ctxlab.budget import Budget
+from ctxlab.errors import ContextOverflow
+from ctxlab.fitted import Fitted
+from ctxlab.pipeline import build
+from ctxlab.policies import Policy
+
+
+@dataclass(frozen=True)
+class Call:
+    """One request to the model."""
+
+    #: The number of the last message before it.
+    after: int
+    #: None where even what is pinned does not fit.
+    fitted: Fitted | None
+    #: What the model answered; None for a last call that the chat has no answer to.
+    answer: Block | None
+
+
+def call_points(chat: Chat) -> list[int]:
+    """How many blocks the chat had at each call: before every answer, and at the end if one is due."""
+    points = [at for at, block in enumerate(chat.blocks) if at and block.role == "assistant"]
+    if chat.blocks and (chat.blocks[-1].role != "assistant" or len(chat.blocks[-1].messages) > 1):
+        points.append(len(chat.blocks))
+    return points
+
+
+def replay(chat: Chat, budget: Budget, policy: Policy) -> Iterator[Call]:
+    """Every call of the chat under one policy. Each message is counted once in all."""
+    for blocks in call_points(chat):
+        so_far = chat.first(blocks)
+        try:
+            fitted = build(so_far, budget, policy)
+        except ContextOverflow:
+            fitted = None
+        yield Call(so_far.length, fitted, chat.blocks[blocks] if blocks < len(chat.blocks) else None)
