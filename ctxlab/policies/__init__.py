@@ -1,21 +1,50 @@
 """One strategy a file. Adding one takes a file and a line in POLICIES."""
 
+from inspect import getdoc, getmodule
+
 from ctxlab.errors import unknown
+from ctxlab.policies.blocks import Blocks
 from ctxlab.policies.contract import Choice, Policy, Room
+from ctxlab.policies.hybrid import Hybrid
 from ctxlab.policies.last_n import LastN
+from ctxlab.policies.retrieve import Retrieve
+from ctxlab.policies.running import Running
+from ctxlab.policies.selective import Selective
 from ctxlab.policies.sliding import Sliding
+from ctxlab.policies.state import State
 from ctxlab.policies.summarise import Summarise
+from ctxlab.policies.trim_tools import TrimTools
 from ctxlab.policies.truncate import Truncate
 
-__all__ = ["DEFAULT", "POLICIES", "Choice", "LastN", "Policy", "Room", "Summarise", "policy_for"]
+__all__ = [
+    "DEFAULT",
+    "POLICIES",
+    "Choice",
+    "LastN",
+    "Policy",
+    "Room",
+    "Running",
+    "State",
+    "Summarise",
+    "TrimTools",
+    "describe",
+    "policy_for",
+]
 
 POLICIES: dict[str, Policy] = {
     "truncate": Truncate(),
     "sliding": Sliding(),
     "last_n": LastN(),
     "summarise": Summarise(),
+    "running": Running(),
+    "selective": Selective(),
+    "state": State(),
+    "retrieve": Retrieve(),
+    "trim_tools": TrimTools(),
+    "blocks": Blocks(),
+    "hybrid": Hybrid(),
 }
-DEFAULT = "summarise"
+DEFAULT = "hybrid"
 
 
 def policy_for(policy: str | Policy) -> Policy:
@@ -25,3 +54,8 @@ def policy_for(policy: str | Policy) -> Policy:
     if not isinstance(policy, str) or policy not in POLICIES:
         raise unknown("policy", policy, POLICIES)
     return POLICIES[policy]
+
+
+def describe(name: str) -> str:
+    """What the policy of that name does, in one line: the first of its module's docstring."""
+    return (getdoc(getmodule(policy_for(name))) or "").partition("\n")[0]

@@ -1,0 +1,24 @@
+"""Drop old messages many at a time, so that the start of the prompt stays cacheable."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ctxlab.blocks import Block
+from ctxlab.policies.contract import Choice, Room, newest, tokens_of
+
+
+@dataclass(frozen=True)
+class Blocks:
+    def __call__(self, history: Sequence[Block], question: str, room: Room) -> Choice:
+        # The policy has no memory, so it plays the evictions again from the start. It measures against the
+        # room that the chat's own messages share, which does not change with the length of the question.
+        latest = [block for block in room.pinned if block.number]
+        shared = room.free + tokens_of(latest)
+        start = held = 0
+        for end, block in enumerate([*history, *latest]):
+            held += block.tokens
+            if held > shared:
+                while held > shared // 2 and start < min(end, len(history)):
+                    held -= history[start].tokens
+                    start += 1
+        return Choice(newest(history[start:], room.free), why="the older half was evicted in one step")

@@ -1,0 +1,14 @@
+"""Search the stored history for the question, and bring back what matches."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ctxlab.blocks import Block
+from ctxlab.policies.contract import Choice, Room
+from ctxlab.policies.summarise import Summarise
+
+
+@dataclass(frozen=True)
+class Retrieve:
+    def __call__(self, history: Sequence[Block], question: str, room: Room) -> Choice:
+        return Summarise()(history, question, room)
