@@ -1,0 +1,60 @@
+"""Bytes to text and JSON text to values, with errors that say where the file went wrong."""
+
+import json
+from typing import Any
+
+from ctxlab.errors import CtxlabError
+
+#: Real chats and tool schemas stay under 30 levels. Copying and counting recurse, so there must be a limit.
+MAX_DEPTH = 100
+_TOO_DEEP = f"The JSON is nested more than {MAX_DEPTH} levels deep."
+
+
+def decode(data: bytes) -> str:
+    """UTF-8, UTF-16 or UTF-32, with or without a byte-order mark."""
+    try:
+        return data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError as error:
+        raise CtxlabError(f"The file is not UTF-8 text (see byte {error.start:,}). Save it as UTF-8.") from None
+
+
+def parse_json(text: str, first_line: int = 1) -> Any:
+    try:
+        value = json.loads(text)
+    except json.JSONDecodeError as error:
+        line = error.lineno + first_line - 1
+        raise CtxlabError(f"The JSON is broken at line {line}, column {error.colno}: {error.msg}.") from None
+    except ValueError:
+        raise CtxlabError("The JSON holds a number with thousands of digits.") from None
+    except RecursionError:
+        raise CtxlabError(_TOO_DEEP) from None
+    check_depth(value)
+    return value
+
+
+def embedded_json(text: str) -> Any:
+    """The object or array that a message's text spells out, or None if it is anything else."""
+    if text.lstrip()[:1] not in ("{", "["):
+        return None
+    try:
+        return parse_json(text)
+    except CtxlabError:
+        return None
+
+
+def compact(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"), default=str)
+
+
+def check_depth(value: object) -> None:
+    level: list[Any] = [value] if isinstance(value, dict | list) else []
+    for _ in range(MAX_DEPTH):
+        level = [
+            child
+            for item in level
+            for child in (item.values() if isinstance(item, dict) else item)
+            if isinstance(child, (dict, list))
+        ]
+        if not level:
+            return
+    raise CtxlabError(_TOO_DEEP)
