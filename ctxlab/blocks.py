@@ -1,7 +1,7 @@
 """A conversation cut into blocks, each of which stays or goes as one and is counted once."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -31,24 +31,25 @@ class Block:
         self._tokens = -1
         self._memo: dict[object, Any] | None = None
 
-    def memo(self, work: Callable[["Block"], T]) -> T:
+    def memo(self, work: Callable[["Block"], T], key: Hashable = None) -> T:
         """`work(self)`, done once. Results live on the block, so users' text never enters a global cache."""
         if self._memo is None:
             self._memo = {}
-        if work not in self._memo:
-            self._memo[work] = work(self)
-        result: T = self._memo[work]
+        key = key or work
+        if key not in self._memo:
+            self._memo[key] = work(self)
+        result: T = self._memo[key]
         return result
 
     @property
     def sizes(self) -> list[int]:
         """The tokens of each message."""
-        return self.memo(_sizes)
+        return self.memo(_sizes) if len(self.messages) > 1 else [self.tokens]
 
     @property
     def tokens(self) -> int:
         if self._tokens < 0:
-            self._tokens = sum(self.sizes)
+            self._tokens = sum(self.sizes if len(self.messages) > 1 else _sizes(self))
         return self._tokens
 
     @property

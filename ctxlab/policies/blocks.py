@@ -4,16 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ctxlab.blocks import Block
-from ctxlab.policies.contract import Choice, Room, newest, tokens_of
+from ctxlab.policies.contract import Choice, Room, newest
 
 
 @dataclass(frozen=True)
 class Blocks:
     def __call__(self, history: Sequence[Block], question: str, room: Room) -> Choice:
-        # The policy has no memory, so it plays the evictions again from the start. It measures against the
-        # room that the chat's own messages share, which does not change with the length of the question.
+        # The policy has no memory, so it plays the evictions again from the start.
         latest = [block for block in room.pinned if block.number]
-        shared = room.free + tokens_of(latest)
+        shared = room.shared
         start = held = 0
         for end, block in enumerate([*history, *latest]):
             held += block.tokens

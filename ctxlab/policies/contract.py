@@ -17,6 +17,11 @@ class Room:
     #: What is in the prompt whatever the policy chooses.
     pinned: Sequence[Block] = ()
 
+    @property
+    def shared(self) -> int:
+        """The room of all the chat's own messages. Unlike `free`, it does not change with the question."""
+        return self.free + sum(block.tokens for block in self.pinned if block.number)
+
     def cost(self, note: Note) -> int:
         return self.counter.block([note.message])[0]
 
@@ -51,3 +56,25 @@ def newest(history: Sequence[Block], free: int) -> Sequence[Block]:
 
 def tokens_of(blocks: Sequence[Block]) -> int:
     return sum([block.tokens for block in blocks])
+
+
+def fits(history: Sequence[Block], room: Room) -> bool:
+    return len(newest(history, room.free)) == len(history)
+
+
+def latest_exchange(history: Sequence[Block]) -> Sequence[Block]:
+    """From the last thing that the user said before the question, or in an agent's run its last steps."""
+    last = history[-4:]
+    return last[max((at for at, block in enumerate(last) if block.role == "user"), default=-2) :]
+
+
+def by_rank(history: Sequence[Block], ranked: Sequence[Block], free: int) -> list[Block]:
+    """The latest exchange if it is small, then each ranked block that fits, then more of the latest."""
+    kept = set(newest(latest_exchange(history), free // 3))
+    free -= tokens_of(list(kept))
+    for block in ranked:
+        if block not in kept and block.tokens <= free:
+            kept.add(block)
+            free -= block.tokens
+    kept.update(newest([block for block in history if block not in kept], free))
+    return [block for block in history if block in kept]

@@ -1,14 +1,19 @@
-"""Search the stored history for the question, and bring back what matches."""
+"""Search the stored history for the question, and bring back the messages that match."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ctxlab.blocks import Block
-from ctxlab.policies.contract import Choice, Room
-from ctxlab.policies.summarise import Summarise
+from ctxlab.extract.search import bm25
+from ctxlab.policies.contract import Choice, Room, by_rank, fits
 
 
 @dataclass(frozen=True)
 class Retrieve:
     def __call__(self, history: Sequence[Block], question: str, room: Room) -> Choice:
-        return Summarise()(history, question, room)
+        if fits(history, room):
+            return Choice(history)
+        scores = bm25(history, question)
+        hits = sorted((at for at, score in enumerate(scores) if score), key=lambda at: (-scores[at], -at))
+        kept = by_rank(history, [history[at] for at in hits], room.free)
+        return Choice(kept, why="the search for the question did not bring it back")

@@ -1,14 +1,25 @@
-"""Keep decisions, commitments, corrections and identifiers word for word."""
+"""Keep messages with a decision, commitment, correction, constraint or identifier, word for word."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ctxlab.blocks import Block
-from ctxlab.policies.contract import Choice, Room
-from ctxlab.policies.summarise import Summarise
+from ctxlab.extract.fields import state_of
+from ctxlab.policies.contract import Choice, Room, by_rank, fits
+
+_MARKS = {"identifier", "constraint", "commitment", "correction", "decision"}
+
+
+def _is_marked(block: Block) -> bool:
+    return any(field.kind in _MARKS or field.corrects for field in state_of([block]))
 
 
 @dataclass(frozen=True)
 class Selective:
     def __call__(self, history: Sequence[Block], question: str, room: Room) -> Choice:
-        return Summarise()(history, question, room)
+        if fits(history, room):
+            return Choice(history)
+        marked = [block for block in reversed(history) if block.memo(_is_marked)]
+        # Short ones first, or one pasted document would take the place of twenty promises.
+        marked.sort(key=lambda block: block.tokens.bit_length())
+        return Choice(by_rank(history, marked, room.free), why="no rule marked it, or marked messages filled the budget")

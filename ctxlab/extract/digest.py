@@ -1,0 +1,133 @@
+"""A digest of old messages: the excerpts that add the most that is new for each token, in their own order."""
+
+import heapq
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from ctxlab.blocks import Block
+from ctxlab.extract.excerpts import Excerpt, excerpts
+from ctxlab.extract.search import bm25
+
+#: A value counts 1. What the user said cannot be looked up again; what a tool said often can.
+ROLE = {"user": 1.0, "assistant": 0.4, "call": 0.6, "result": 0.4}
+WORD = 0.2
+CUE = {"": 0.0, "constraint": 2.0, "correction": 1.5, "commitment": 1.0, "decision": 0.5}
+#: The oldest message weighs this much of the newest.
+OLDEST = 0.6
+#: For each token of the best match for the question.
+MATCH = 0.15
+#: A long message, such as a pasted log, must not crowd out the rest: its later excerpts count for less.
+CROWD = 30
+
+
+def pick(blocks: Sequence[Block], tokens: int, question: str = "", known: Sequence[Block] = ()) -> list[Excerpt]:
+    """Excerpts worth about `tokens`, best first. What `known` already says is not new."""
+    if not blocks or tokens <= 0:
+        return []
+    count = blocks[0].counter.text
+    pool, weights, matches = _weigh(blocks, question)
+    uses = Counter(word for excerpt in pool for word in excerpt.words)
+    top = math.log(1 + len(pool))
+    rarity = {word: WORD * math.log(1 + len(pool) / n) / top for word, n in uses.items()}
+    seen: set[str] = set()
+
+    def learn(excerpt: Excerpt) -> None:
+        seen.update(excerpt.values)
+        for word in excerpt.words:
+            rarity[word] = 0.0
+
+    def worth(at: int) -> float:
+        excerpt = pool[at]
+        new = sum([rarity[word] for word in excerpt.words])
+        new += sum([value not in seen for value in excerpt.values])
+        gain = (new + CUE[excerpt.cue] * min(new / WORD / 2, 1)) * weights[at]
+        return gain / (excerpt.tokens + 2) + matches[at] * min(new / WORD, 1)
+
+    for block in known:
+        for excerpt in excerpts(block) if block.number else ():
+            learn(excerpt)
+    for excerpt in pool:
+        excerpt.tokens = excerpt.tokens or count(excerpt.text) + 1
+
+    # An excerpt's worth only falls as others are picked, so only the best needs weighing again.
+    heap = [(-worth(at), at) for at in range(len(pool))]
+    heapq.heapify(heap)
+    picked: dict[Excerpt, None] = {}
+    lines: set[tuple[int, str]] = set()
+    while heap and tokens > 2:
+        was, at = heapq.heappop(heap)
+        excerpt = pool[at]
+        if excerpt.tokens > tokens or excerpt in picked or not (now := worth(at)):
+            continue
+        if now < -was * 0.9:
+            heapq.heappush(heap, (-now, at))
+            continue
+        group = [e for e in (excerpt.anchor, excerpt) if e and e not in picked]
+        line = (excerpt.number, excerpt.speaker)
+        cost = sum(e.tokens for e in group) + (0 if line in lines else count(f"{excerpt.speaker}:"))
+        if cost <= tokens:
+            tokens -= cost
+            lines.add(line)
+            for chosen in group:
+                picked[chosen] = None
+                learn(chosen)
+    return list(picked)
+
+
+def _weigh(blocks: Sequence[Block], question: str) -> tuple[list[Excerpt], list[float], list[float]]:
+    """Every excerpt, with a weight for who said it and when, and a bonus for matching the question."""
+    scores = [0.0, *bm25(blocks, question), 0.0] if question else [0.0] * (len(blocks) + 2)
+    # One common word in common is a weak match, even where it is the best.
+    best = max(*scores, math.log(1 + len(blocks)))
+    pool: list[Excerpt] = []
+    weights: list[float] = []
+    matches: list[float] = []
+    for at, block in enumerate(blocks):
+        own = excerpts(block)
+        age = OLDEST + (1 - OLDEST) * (at + 1) / len(blocks)
+        # An answer often shares no word with the question, while the message next to it does.
+        match = max(scores[at + 1], 0.7 * scores[at], 0.4 * scores[at + 2]) / best
+        crowding = [CROWD / (CROWD + place) for place in range(len(own))]
+        pool += own
+        weights += [age * ROLE.get(e.role, 1.0) * crowd for e, crowd in zip(own, crowding, strict=True)]
+        matches += [MATCH * match * crowd for crowd in crowding]
+    return pool, weights, matches
+
+
+def write(blocks: Sequence[Block], picked: Sequence[Excerpt]) -> str:
+    """A line for each message that is quoted, oldest first, so that a later word overrules an earlier one."""
+    chosen, numbers = set(picked), {excerpt.number for excerpt in picked}
+    quoted = (b for b in blocks if not numbers.isdisjoint(range(b.number, b.number + len(b.messages))))
+    ordered = [excerpt for block in quoted for excerpt in excerpts(block) if excerpt in chosen]
+    lines = []
+    for (_, speaker), line in groupby(ordered, lambda excerpt: (excerpt.number, excerpt.speaker)):
+        said = (" " if speaker else "\n").join(_phrases(line))
+        lines.append(f"{speaker}: {said}" if speaker else said)
+    return "\n".join(lines)
+
+
+def _phrases(line: Iterator[Excerpt]) -> Iterator[str]:
+    for record, fields in groupby(line, lambda excerpt: excerpt.record):
+        texts = [excerpt.text for excerpt in fields]
+        if record is None:
+            yield from texts
+        else:
+            owner = next((step for step in reversed(record) if isinstance(step, str)), "")
+            yield f"{owner}{{{', '.join(texts)}}}"
+
+
+def digest(
+    blocks: Sequence[Block], tokens: int, question: str = "", known: Sequence[Block] = ()
+) -> tuple[str, list[Excerpt]]:
+    """The digest's text, measured to be within `tokens`, and the excerpts in it."""
+    picked = pick(blocks, tokens, question, known)
+    while picked:
+        text = write(blocks, picked)
+        over = blocks[0].counter.text(text) - tokens
+        if over <= 0:
+            return text, picked
+        while picked and over > 0:
+            over -= picked.pop().tokens
+    return "", []
