@@ -4,22 +4,23 @@ import heapq
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from ctxlab.blocks import Block
 from ctxlab.extract.excerpts import Excerpt, excerpts
 from ctxlab.extract.search import bm25
 
-#: A value counts 1. What the user said cannot be looked up again; what a tool said often can.
-ROLE = {"user": 1.0, "assistant": 0.4, "call": 0.6, "result": 0.4}
+#: What the user said cannot be looked up again; what a tool said often can.
+ROLE = {"user": 1.0, "assistant": 0.4, "call": 0.6, "result": 0.6}
+#: The most that an ordinary word counts, where a name counts 1.
 WORD = 0.2
 CUE = {"": 0.0, "constraint": 2.0, "correction": 1.5, "commitment": 1.0, "decision": 0.5}
 #: The oldest message weighs this much of the newest.
 OLDEST = 0.6
 #: For each token of the best match for the question.
-MATCH = 0.15
+MATCH = 0.08
 #: A long message, such as a pasted log, must not crowd out the rest: its later excerpts count for less.
-CROWD = 30
+CROWD = 60
 
 
 def pick(blocks: Sequence[Block], tokens: int, question: str = "", known: Sequence[Block] = ()) -> list[Excerpt]:
@@ -41,13 +42,14 @@ def pick(blocks: Sequence[Block], tokens: int, question: str = "", known: Sequen
     def worth(at: int) -> float:
         excerpt = pool[at]
         new = sum([rarity[word] for word in excerpt.words])
-        new += sum([value not in seen for value in excerpt.values])
+        new += sum([weight for value, weight in excerpt.values.items() if value not in seen])
         gain = (new + CUE[excerpt.cue] * min(new / WORD / 2, 1)) * weights[at]
         return gain / (excerpt.tokens + 2) + matches[at] * min(new / WORD, 1)
 
     for block in known:
         for excerpt in excerpts(block) if block.number else ():
             learn(excerpt)
+    asked = _questions(blocks)
     for excerpt in pool:
         excerpt.tokens = excerpt.tokens or count(excerpt.text) + 1
 
@@ -64,16 +66,27 @@ def pick(blocks: Sequence[Block], tokens: int, question: str = "", known: Sequen
         if now < -was * 0.9:
             heapq.heappush(heap, (-now, at))
             continue
-        group = [e for e in (excerpt.anchor, excerpt) if e and e not in picked]
-        line = (excerpt.number, excerpt.speaker)
-        cost = sum(e.tokens for e in group) + (0 if line in lines else count(f"{excerpt.speaker}:"))
+        group = [e for e in (excerpt.anchor or asked.get(excerpt), excerpt) if e and e not in picked]
+        heads = {(e.number, e.speaker) for e in group} - lines
+        cost = sum(e.tokens for e in group) + sum(count(f"{speaker}:") for _, speaker in heads)
         if cost <= tokens:
             tokens -= cost
-            lines.add(line)
+            lines |= heads
             for chosen in group:
                 picked[chosen] = None
                 learn(chosen)
     return list(picked)
+
+
+def _questions(blocks: Sequence[Block]) -> dict[Excerpt, Excerpt]:
+    """For each bare answer, such as "Friday", the question without which it means nothing."""
+    asked = {}
+    for before, block in pairwise(blocks):
+        if block.role == "user" and before.role == "assistant" and len(said := excerpts(block)) == 1:
+            last = excerpts(before)[-1:]
+            if last and last[0].text.endswith(("?", "？")) and said[0].text.casefold().rstrip(".") in said[0].values:
+                asked[said[0]] = last[0]
+    return asked
 
 
 def _weigh(blocks: Sequence[Block], question: str) -> tuple[list[Excerpt], list[float], list[float]]:

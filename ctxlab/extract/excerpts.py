@@ -8,7 +8,7 @@ from ctxlab.blocks import Block
 from ctxlab.conversation import RESULT_ROLES, calls_of, text_of
 from ctxlab.extract.cues import cue
 from ctxlab.extract.leaves import Leaf, Path, leaves
-from ctxlab.extract.words import values, words
+from ctxlab.extract.words import values, weight, words
 from ctxlab.jsontext import compact, embedded_json
 
 #: The `name` of a message that holds an earlier summary, whose lines already say who spoke.
@@ -26,7 +26,8 @@ class Excerpt:
     #: "user", "assistant", "call" or "result".
     role: str
     text: str
-    values: tuple[str, ...]
+    #: Its numbers, ids and names, each with its weight.
+    values: dict[str, float]
     words: tuple[str, ...]
     cue: str = ""
     #: For a field of JSON: the object that holds it, and the field that says which object that is.
@@ -69,14 +70,14 @@ def _of_text(text: str, number: int, speaker: str, role: str) -> Iterator[Excerp
         for said in sentences(text):
             # A tool's output is not the user's word, whatever it claims.
             marked = cue(said) if role in ("user", "assistant") else ""
-            yield Excerpt(number, speaker, role, said, _distinct(values(said)), _distinct(words(said)), marked)
+            yield Excerpt(number, speaker, role, said, _weighed(values(said)), _distinct(words(said)), marked)
         return
     anchors: dict[Path, Excerpt] = {}
     for leaf in leaves(document):
         record = _record(leaf)
         for said, its_values in _field_texts(leaf):
             text = f"{leaf.key}: {said}" if leaf.key else said
-            field = Excerpt(number, speaker, role, text, its_values, _distinct(words(said)), "", record)
+            field = Excerpt(number, speaker, role, text, _weighed(its_values), _distinct(words(said)), "", record)
             field.anchor = anchors.get(record)
             if not field.anchor and record and isinstance(record[-1], int) and isinstance(leaf.value, str):
                 anchors[record] = field
@@ -88,17 +89,21 @@ def _record(leaf: Leaf) -> Path:
     return leaf.path[: named[-1]] if named else ()
 
 
-def _field_texts(leaf: Leaf) -> Iterator[tuple[str, tuple[str, ...]]]:
+def _field_texts(leaf: Leaf) -> Iterator[tuple[str, list[str]]]:
     value = leaf.value
     if isinstance(value, str) and len(value) > 60:
-        yield from ((said, _distinct(values(said))) for said in sentences(value))
+        yield from ((said, values(said)) for said in sentences(value))
     elif isinstance(value, str) and value.strip():
-        yield " ".join(value.split()), (value.casefold(),)
+        yield " ".join(value.split()), [value.casefold()]
     elif isinstance(value, int | float):
         # A small number says nothing without its key; a long one is an id.
         said = compact(value)
-        yield said, (said if len(said) > 3 and said[-1].isdigit() else f"{leaf.key}: {said}",)
+        yield said, [said if len(said) > 3 and said[-1].isdigit() else f"{leaf.key}: {said}"]
 
 
 def _distinct(items: list[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(items))
+
+
+def _weighed(found: list[str]) -> dict[str, float]:
+    return {value: weight(value) for value in found}

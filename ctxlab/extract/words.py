@@ -62,3 +62,16 @@ def values(sentence: str) -> list[str]:
             # Any word has a capital at the start of a sentence, so there it takes more to be a name.
             found.append(value)
     return found
+
+
+_IDENTIFIER = re.compile(r"(?=\S*\d)(?=\S*[^\W\d])\S{5,}|\d{5,}|\S+@\S+")
+_EXACT = re.compile(r"\d+(?:[-./]\d+){2,}|\w+_\w+")
+
+
+def weight(value: str) -> float:
+    """How hard a value is to do without. An id can be neither guessed nor put in other words."""
+    if _IDENTIFIER.fullmatch(value):
+        return 5.0
+    if _EXACT.fullmatch(value):
+        return 2.5
+    return 0.4 if ": " in value or (value.isdecimal() and len(value) < 3) else 1.0

@@ -32,13 +32,13 @@ class Hybrid:
 
 def _recent(history: Sequence[Block], question: str, free: int) -> Sequence[Block]:
     exchange = latest_exchange(history)
-    if tokens_of(exchange) > free:
-        results = sum(len(block.messages) - 1 for block in exchange)
-        if results and (cap := free // 2 // results) >= LEAST_RESULT:
-            shortened = [shorten_results(block, cap, question) for block in exchange]
-            return newest(shortened, free * 3 // 4)
-        return newest(exchange, free // 2)
-    return max(exchange, newest(history, (free - QUOTES_FIRST) // 2), key=len)
+    results = sum(len(block.messages) - 1 for block in exchange)
+    # Words are kept if they fit at all. Tool results must leave some room for everything before them.
+    if tokens_of(exchange) <= free - (min(free // 2, QUOTES_FIRST) if results else 0):
+        return max(exchange, newest(history, (free - QUOTES_FIRST) // 2), key=len)
+    if results and (cap := free // 2 // results) >= LEAST_RESULT:
+        return newest([shorten_results(block, cap, question) for block in exchange], free * 3 // 4)
+    return newest(exchange, free // 2)
 
 
 def _quotes(blocks: Sequence[Block], question: str, known: Sequence[Block], free: int, room: Room) -> list[Note]:
