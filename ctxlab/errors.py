@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
-from numbers import Integral
+from numbers import Integral, Real
 
 
 class CtxlabError(Exception):
@@ -31,6 +31,13 @@ def whole_number(name: str, value: object, least: int = 0, most: int = 10**12) -
     if isinstance(value, bool) or not isinstance(value, Integral) or not least <= int(value) <= most:
         raise CtxlabError(f"{name} must be a whole number from {least:,} to {most:,}, not {value!r:.60}.")
     return int(value)
+
+
+def amount(name: str, value: object, most: float = 10**12) -> float:
+    """Return `value` if it is a number from 0 up, such as a price."""
+    if isinstance(value, bool) or not isinstance(value, Real) or not 0 <= float(value) <= most:
+        raise CtxlabError(f"{name} must be a number from 0 to {most:,}, not {value!r:.60}.")
+    return float(value)
 
 
 def unknown(what: str, name: object, known: Iterable[str]) -> CtxlabError:

@@ -1,6 +1,9 @@
 """Bytes to text and JSON text to values, with errors that say where the file went wrong."""
 
 import json
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from ctxlab.errors import CtxlabError
@@ -8,6 +11,7 @@ from ctxlab.errors import CtxlabError
 #: Real chats and tool schemas stay under 30 levels. Copying and counting recurse, so there must be a limit.
 MAX_DEPTH = 100
 _TOO_DEEP = f"The JSON is nested more than {MAX_DEPTH} levels deep."
+_NOT_SPACE = re.compile(r"\S")
 
 
 def decode(data: bytes) -> str:
@@ -19,8 +23,29 @@ def decode(data: bytes) -> str:
 
 
 def parse_json(text: str, first_line: int = 1) -> Any:
-    try:
+    with _explained(first_line):
         value = json.loads(text)
+    check_depth(value)
+    return value
+
+
+def parse_values(text: str) -> list[Any]:
+    """One JSON value, or one after another as in JSONL."""
+    # The hook does nothing, but running Python lets other threads in while a large file is parsed.
+    decoder = json.JSONDecoder(object_hook=lambda value: value)
+    values, at = [], 0
+    with _explained(1):
+        while start := _NOT_SPACE.search(text, at):
+            value, at = decoder.raw_decode(text, start.start())
+            values.append(value)
+    check_depth(values)
+    return values
+
+
+@contextmanager
+def _explained(first_line: int) -> Iterator[None]:
+    try:
+        yield
     except json.JSONDecodeError as error:
         line = error.lineno + first_line - 1
         raise CtxlabError(f"The JSON is broken at line {line}, column {error.colno}: {error.msg}.") from None
@@ -28,8 +53,6 @@ def parse_json(text: str, first_line: int = 1) -> Any:
         raise CtxlabError("The JSON holds a number with thousands of digits.") from None
     except RecursionError:
         raise CtxlabError(_TOO_DEEP) from None
-    check_depth(value)
-    return value
 
 
 def embedded_json(text: str) -> Any:

@@ -11,6 +11,7 @@ from ctxlab.errors import CtxlabError, whole_number
 from ctxlab.facts import Fact
 from ctxlab.notes import Evidence
 from ctxlab.paths import DATA
+from ctxlab.tokens import is_offline
 
 FORMAT = "ctxlab-scenario"
 VERSION = 1
@@ -50,7 +51,7 @@ class Scenario:
                     )
                     for fact in _list(data.get("facts", []))
                 ),
-                str(data.get("model", cls.model)),
+                _model(data.get("model", cls.model)),
                 whole_number("window", data.get("window", cls.window), least=1),
                 whole_number("reply", data.get("reply", cls.reply)),
                 whole_number("margin", data.get("margin", cls.margin)),
@@ -68,7 +69,7 @@ class Scenario:
             "format": FORMAT,
             "version": VERSION,
             "title": self.conversation.title,
-            "model": self.model,
+            "model": self.model if is_offline(self.model) else Scenario.model,
             "window": self.window,
             "reply": self.reply,
             "margin": self.margin,
@@ -80,6 +81,13 @@ class Scenario:
             "evidence": [{"source": e.source, "text": e.text} for e in self.evidence],
         }
         return json.dumps(data, ensure_ascii=False, indent=1) + "\n"
+
+
+def _model(name: object) -> str:
+    # A file from a stranger must not be able to start a download or name a path.
+    if not is_offline(name):
+        raise CtxlabError(f"A scenario's model must be one that ctxlab counts offline, not {name!r:.60}.")
+    return str(name)
 
 
 def _list(value: object) -> list[Any]:

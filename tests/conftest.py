@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 import pytest
@@ -14,3 +15,15 @@ def public_data():
     if not folder.is_dir():
         pytest.skip("the public data sets are not in ../shared/data")
     return folder
+
+
+@pytest.fixture(scope="session")
+def need():
+    """Skip for want of a program or an extra, except in CI, which installs them all."""
+
+    def check(found, reason):
+        if not found:
+            (pytest.fail if os.environ.get("CTXLAB_FULL_TESTS") else pytest.skip)(reason)
+        return found
+
+    return check

@@ -1,17 +1,6 @@
-"""One reader a file format."""
+"""One reader a file format. Adding one takes a file and a line in `readers.READERS`."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from ctxlab.formats.files import COMMAND_LIMIT, PAGE_LIMIT, load, read_file, read_scenarios
+from ctxlab.formats.readers import ChatLike, as_conversation
 
-from ctxlab.conversation import Conversation, Message
-
-ChatLike = Conversation | Sequence[Message] | Mapping[str, Any]
-
-
-def as_conversation(chat: ChatLike) -> Conversation:
-    """A Conversation, a list of message dicts or a whole request body, as a Conversation."""
-    if isinstance(chat, Conversation):
-        return chat
-    if isinstance(chat, Mapping):
-        return Conversation(chat["messages"], {k: v for k, v in chat.items() if k != "messages"})
-    return Conversation(chat)
+__all__ = ["COMMAND_LIMIT", "PAGE_LIMIT", "ChatLike", "as_conversation", "load", "read_file", "read_scenarios"]

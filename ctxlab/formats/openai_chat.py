@@ -1,0 +1,27 @@
+"""OpenAI Chat Completions: a list of messages, a request body or a line of a fine-tuning file."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ctxlab.conversation import RESULT_ROLES, Conversation, calls_of, text_of
+from ctxlab.formats.transcript import as_text, role_of
+
+
+def matches(document: Mapping[str, Any]) -> bool:
+    return isinstance(document.get("messages"), list | tuple)
+
+
+def read(document: Mapping[str, Any]) -> Conversation:
+    """Messages keep all their fields."""
+    messages = []
+    for given in document["messages"]:
+        message = {**given, "role": role_of(given["role"])}
+        if message["role"] in RESULT_ROLES and not isinstance(message.get("content"), str | list):
+            message["content"] = as_text(message.get("content"))
+        has_parts = isinstance(message.get("content"), list) and message["content"]
+        if any([text_of(message).strip(), calls_of(message), has_parts, message["role"] in RESULT_ROLES]):
+            messages.append(message)
+    empty = len(document["messages"]) - len(messages)
+    request = {key: value for key, value in document.items() if key not in ("messages", "title")}
+    skipped = (f"Skipped empty messages ({empty:,}).",) if empty else ()
+    return Conversation(messages, request, str(document.get("title") or ""), skipped)
