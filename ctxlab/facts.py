@@ -1,6 +1,7 @@
 """Fact tracking: is a fact in the prompt, what carries it, and at which message did it leave?"""
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -13,6 +14,10 @@ from ctxlab.fitted import Fitted, Outcome
 from ctxlab.pipeline import NO_EXTRAS, Extras, build
 from ctxlab.policies import Policy
 
+#: A policy may bring a fact back for a while. Up to this many calls are all tried, to find its last
+#: departure; in a longer chat a bisection finds one of them.
+WALK = 60
+
 
 @dataclass(frozen=True)
 class Fact:
@@ -20,6 +25,8 @@ class Fact:
     #: The fact is present if any one of these is, in any letter case.
     spellings: tuple[str, ...]
     kind: str = ""
+    #: A question to which the fact is the answer, for asking a model.
+    probe: str = ""
 
     def __post_init__(self) -> None:
         if not self.spellings or not all(spelling.strip() for spelling in self.spellings):
@@ -28,6 +35,11 @@ class Fact:
     @cached_property
     def _folded(self) -> list[str]:
         return [fold(spelling) for spelling in self.spellings]
+
+    @cached_property
+    def _hint(self) -> str:
+        """Text that any holder of the fact has. It rules most messages out without a call."""
+        return self._folded[0] if len(self._folded) == 1 else ""
 
     def within(self, folded: str) -> bool:
         """Whether text that has been through `fold` holds it. 4417 is not in 44170."""
@@ -70,22 +82,35 @@ class Status:
     def kept(self) -> bool:
         return bool(self.carrier)
 
+    @property
+    def story(self) -> str:
+        if self.kept:
+            return f"kept by {'' if self.carrier.startswith('message') else 'the '}{self.carrier}"
+        if self.said_in is None:
+            return f"lost: {self.why}"
+        said = f"message {self.said_in}" if self.said_in else "the system prompt"
+        return f"said in {said}, lost at message {self.left_at}: {self.why}"
+
+    def to_dict(self) -> dict[str, object]:
+        where = {"said_in": self.said_in, "carrier": self.carrier, "left_at": self.left_at}
+        return {"fact": self.fact.name, "kept": self.kept, **where, "why": self.why}
+
 
 def mentions(fact: Fact, blocks: Sequence[Block]) -> list[int]:
     """The numbers of the messages that hold the fact."""
+    search = fact._hint
     return [
         block.number and block.number + offset
         for block in blocks
         for offset, text in enumerate(block.memo(_folded_texts))
-        if fact.within(text)
+        if search in text and fact.within(text)
     ]
 
 
 def carrier(fact: Fact, fitted: Fitted) -> str:
     """What holds the fact in this prompt, or "" if nothing does."""
-    for block in fitted.blocks:
-        if numbers := mentions(fact, [block]):
-            return f"message {numbers[0]}" if numbers[0] else "system prompt"
+    if numbers := mentions(fact, fitted.blocks):
+        return f"message {numbers[0]}" if numbers[0] else "system prompt"
     return next((part.label for part in fitted.added if fact.within(fold(text_of(part.message)))), "")
 
 
@@ -113,14 +138,19 @@ def _status(fact: Fact, final: Fitted, prompt_after: Callable[[int], Fitted | No
         return Status(fact, said_in, held_by)
     if not said:
         return Status(fact, None, "", why="the chat never says it")
-    # Walk back from the end to the last prompt that still held it.
-    last_said = max(at for at, block in enumerate(chat.blocks) if mentions(fact, [block])) + 1
-    gone = len(chat.blocks)
-    while gone - 1 > last_said and not ((earlier := prompt_after(gone - 1)) and carrier(fact, earlier)):
-        gone -= 1
+    last_said = next(at for at in range(len(chat.blocks), 0, -1) if mentions(fact, [chat.blocks[at - 1]]))
+    gone = _departure(lambda blocks: bool((then := prompt_after(blocks)) and carrier(fact, then)), last_said, chat)
     fate = next(fate for fate in final.fates if fate.number == said[-1])
     why = {
         Outcome.SHORTENED: "its message was shortened and this part was cut",
         Outcome.NOTED: "the note that replaced its message left it out",
     }.get(fate.outcome, fate.why)
     return Status(fact, said_in, "", chat.first(gone).length, why)
+
+
+def _departure(held: Callable[[int], bool], said: int, chat: Chat) -> int:
+    """How many blocks the chat had when the fact left. It is not in the last prompt."""
+    later = range(said + 1, len(chat.blocks))
+    if len(later) <= WALK:
+        return next((blocks + 1 for blocks in reversed(later) if held(blocks)), min(said + 1, len(chat.blocks)))
+    return later.start + bisect_left(later, True, key=lambda blocks: not held(blocks))

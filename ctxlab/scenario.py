@@ -2,10 +2,11 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, field
 from functools import cache
 from typing import Any
 
+from ctxlab.budget import Budget
 from ctxlab.conversation import Conversation
 from ctxlab.errors import CtxlabError, whole_number
 from ctxlab.facts import Fact
@@ -30,6 +31,12 @@ class Scenario:
     #: A summary that a person wrote, knowing the question.
     summary: str = ""
     reminder: str = ""
+    #: True if it came from a scenario file, so that its budget is somebody's choice.
+    stored: bool = field(default=False, compare=False)
+
+    @property
+    def budget(self) -> Budget:
+        return Budget(self.window, self.reply, self.margin)
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> "Scenario":
@@ -48,6 +55,7 @@ class Scenario:
                         str(fact["name"]),
                         tuple(map(str, _list(fact["spellings"]))),
                         str(fact.get("kind", "")),
+                        str(fact.get("probe", "")),
                     )
                     for fact in _list(data.get("facts", []))
                 ),
@@ -58,6 +66,7 @@ class Scenario:
                 tuple(Evidence(str(e["source"]), str(e["text"])) for e in _list(data.get("evidence", []))),
                 str(data.get("summary", "")),
                 str(data.get("reminder", "")),
+                stored=True,
             )
         except KeyError as error:
             raise CtxlabError(f"The scenario file lacks the field {error}.") from None
@@ -73,7 +82,7 @@ class Scenario:
             "window": self.window,
             "reply": self.reply,
             "margin": self.margin,
-            "facts": [{"name": f.name, "kind": f.kind, "spellings": f.spellings} for f in self.facts],
+            "facts": [asdict(fact) for fact in self.facts],
             "summary": self.summary,
             "reminder": self.reminder,
             "request": dict(self.conversation.request),

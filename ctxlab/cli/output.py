@@ -2,9 +2,13 @@
 
 import json
 import re
+import sys
 from collections.abc import Iterable, Sequence
+from typing import TypeVar
 
 import click
+
+T = TypeVar("T")
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -16,6 +20,16 @@ def printable(text: str) -> str:
 
 def say(text: str, *, err: bool = False) -> None:
     click.echo(printable(text), err=err)
+
+
+def progress(items: Iterable[T], doing: str, total: int | None = None) -> Iterable[T]:
+    """A bar on standard error, where that is a terminal."""
+    if not sys.stderr.isatty():
+        return items
+    from rich.console import Console
+    from rich.progress import track
+
+    return track(items, doing, total, console=Console(stderr=True), transient=True)
 
 
 def print_json(data: object) -> None:

@@ -1,5 +1,6 @@
 """Prices in dollars per million tokens: the teaching preset, and real ones from genai-prices."""
 
+import re
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time
 from functools import cache
@@ -9,7 +10,16 @@ from typing import Any
 from ctxlab.errors import CtxlabError, amount, unknown
 
 TEACHING = "teaching"
-_MAKERS = ("openai", "anthropic", "google", "mistral", "deepseek", "x-ai")
+#: A bare name means its maker's price. Other hosts' are under "host/name".
+_MAKERS = {
+    "openai": ("gpt", "o1", "o3", "o4", "chatgpt", "codex"),
+    "anthropic": ("claude",),
+    "google": ("gemini",),
+    "mistral": ("mistral", "ministral", "mixtral", "codestral", "devstral", "magistral"),
+    "deepseek": ("deepseek",),
+    "x-ai": ("grok",),
+}
+_NOT_FOR_CHAT = re.compile("/|audio|tts|image|embed|live|realtime|transcribe|ocr|moderation")
 
 
 @dataclass(frozen=True)
@@ -61,14 +71,14 @@ def _listed() -> dict[str, Any]:
     from genai_prices.data import providers
 
     models = [(provider.id, model) for provider in providers for model in provider.models]
-    own = {model.id: model for maker, model in reversed(models) if maker in _MAKERS}
+    own = {model.id: model for maker, model in models if model.id.startswith(_MAKERS.get(maker, ()))}
     return {**{f"{provider}/{model.id}": model for provider, model in models}, **own}
 
 
 def priced_models() -> list[str]:
     """The makers' own chat models."""
     today = datetime.now(UTC)
-    own = {name: model for name, model in _listed().items() if "/" not in name and model.context_window}
+    own = {name: model for name, model in _listed().items() if not _NOT_FOR_CHAT.search(name)}
     return sorted(name for name, model in own.items() if model.get_prices(today).output_mtok)
 
 
@@ -86,6 +96,14 @@ def price_of(model: str, on: date | None = None) -> Price:
     source = f"genai-prices {version('genai-prices')}, for {on.isoformat()}"
     tiers = tuple((start, Price(*_rates(rates, start + 1), source=source)) for start in starts)
     return Price(*_rates(rates, 0), tiers, found.context_window, source)
+
+
+def price_or_teaching(model: str) -> Price:
+    """For stating a run's cost. A local model has no price, and the result's `source` says which was used."""
+    try:
+        return price_of(model or TEACHING)
+    except CtxlabError:
+        return TEACHING_PRICE
 
 
 def _dated(name: str) -> Any:

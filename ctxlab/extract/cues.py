@@ -9,14 +9,14 @@ _CUES = {
         "更正|改成|改为|其实|訂正|変更|ではなく",
     ),
     "constraint": (
-        r"never|must|always|only if|at (?:most|least)|no (?:more|later) than|not allowed|allerg\w+|deadline|"
+        r"never(?! (?:\w+[^e]ed|heard|been|had|got|saw|seen|came|became)\b)|must|always|only if|at (?:most|least)|no (?:more|later) than|not allowed|allerg\w+|deadline|"
         r"(?:do not|don['’]t|won['’]t|will not|cannot|can['’]t) (?:want|accept|use|take|eat|have|touch|send|change)|"
         r"^(?:please )?(?:do not|don['’]t|avoid)|(?:has|have|needs?) to be|"
         r"niemals|muss|müssen|darf|keine?n?|spätestens",
         "必须|不要|不能|过敏|必ず|ないで|アレルギー|までに",
     ),
     "commitment": (
-        r"(?:i|we)(?: will|['’]ll| shall| promise| am going to)|you will (?:get|receive|hear)|"
+        r"(?:i|we)(?: will|['’]ll| shall| promise| am going to)(?! not)|you will (?:get|receive|hear)|"
         r"ich werde|wir werden|versprech\w+",
         "我会|我们会|承诺|保证|いたします|約束",
     ),

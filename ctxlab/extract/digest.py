@@ -14,13 +14,15 @@ from ctxlab.extract.search import bm25
 ROLE = {"user": 1.0, "assistant": 0.4, "call": 0.6, "result": 0.6}
 #: The most that an ordinary word counts, where a name counts 1.
 WORD = 0.2
-CUE = {"": 0.0, "constraint": 2.0, "correction": 1.5, "commitment": 1.0, "decision": 0.5}
+CUE = {"": 0.0, "constraint": 2.0, "correction": 1.5, "commitment": 2.5, "decision": 0.5}
 #: The oldest message weighs this much of the newest.
 OLDEST = 0.6
 #: For each token of the best match for the question.
 MATCH = 0.08
 #: A long message, such as a pasted log, must not crowd out the rest: its later excerpts count for less.
 CROWD = 60
+#: Past this many sentences a message is a pasted document, and each of them is less likely to be needed.
+SPOKEN = 12
 
 
 def pick(blocks: Sequence[Block], tokens: int, question: str = "", known: Sequence[Block] = ()) -> list[Excerpt]:
@@ -103,6 +105,9 @@ def _weigh(blocks: Sequence[Block], question: str) -> tuple[list[Excerpt], list[
         # An answer often shares no word with the question, while the message next to it does.
         match = max(scores[at + 1], 0.7 * scores[at], 0.4 * scores[at + 2]) / best
         crowding = [CROWD / (CROWD + place) for place in range(len(own))]
+        if block.role == "user" and len(own) > SPOKEN:
+            # What people say about a paste stands above or below it.
+            crowding[2:-2] = [SPOKEN / (SPOKEN + len(own))] * (len(own) - 4)
         pool += own
         weights += [age * ROLE.get(e.role, 1.0) * crowd for e, crowd in zip(own, crowding, strict=True)]
         matches += [MATCH * match * crowd for crowd in crowding]

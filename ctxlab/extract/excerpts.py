@@ -94,7 +94,7 @@ def _field_texts(leaf: Leaf) -> Iterator[tuple[str, list[str]]]:
     if isinstance(value, str) and len(value) > 60:
         yield from ((said, values(said)) for said in sentences(value))
     elif isinstance(value, str) and value.strip():
-        yield " ".join(value.split()), [value.casefold()]
+        yield " ".join(value.split()), [value.casefold(), *(values(value) if value.count(" ") > 2 else ())]
     elif isinstance(value, int | float):
         # A small number says nothing without its key; a long one is an id.
         said = compact(value)

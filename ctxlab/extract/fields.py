@@ -16,7 +16,7 @@ _SHAPES = {
     rf"|\d\d?(?:st|nd|rd|th|\.)? (?:of )?{_MONTH}(?: \d{{4}})?|\d\d?月\d\d?[日号]|\d\d?(?::\d\d)? ?[ap]m\b|\d\d?:\d\d"
     r"|(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day",
     "amount": rf"[$£€¥] ?{_NUMBER}|{_NUMBER} ?(?:[$£€%元円]|{_MONEY})"
-    rf"|{NUMBER_IN_WORDS} {_MONEY}(?: and {NUMBER_IN_WORDS} {_MONEY})?|\d+\.\d\d\b",
+    rf"|{NUMBER_IN_WORDS} {_MONEY}(?: and {NUMBER_IN_WORDS} {_MONEY})?|\d+(?:,\d{{3}})*\.\d\d\b",
     "address": r"\d{1,5}[A-Za-z]? (?:[A-Z][a-z]+ ){1,3}(?:Street|St|Road|Rd|Avenue|Ave|Lane|Drive|Way|Court)\b",
     "identifier": r"[\w.+-]{1,64}@[\w-]+\.[\w.]*\w|(?=[A-Za-z0-9_-]{4})[A-Za-z_-]{0,30}\d(?:[A-Za-z0-9_-]*[A-Za-z0-9])?",
     "name": r"(?:(?<=[\w,] )|^(?=\w+ [A-Z]))[A-ZÄÖÜ][a-zäöüßé]+(?: [A-ZÄÖÜ][a-zäöüßé]+){0,3}",
@@ -69,10 +69,11 @@ def _is_denied(field: Field) -> bool:
 
 
 def _corrected(field: Field, same_kind: dict[str, Field]) -> Field | None:
-    """The latest value of the same thing. Only the speaker's own values can be taken back."""
+    """The latest value of the same thing. The user may put the assistant right, but not the other way round."""
     earlier = [old for old, _ in zip(reversed(same_kind.values()), range(50), strict=False)]
-    earlier = [old for old in earlier if old.role == field.role and old.source < field.source]
+    earlier = [old for old in earlier if old.role in (field.role, "assistant") and old.source < field.source]
     named = next((old for old in earlier if old.about & field.about), None)
+    earlier = [old for old in earlier if old.role == field.role]
     bare = not field.about and _TAKES_BACK.search(field.corrects)
     return named or (earlier[0] if earlier and bare else None)
 
@@ -83,7 +84,7 @@ def _fields(block: Block) -> list[Field]:
 
 def _of_json(excerpt: Excerpt) -> Iterator[Field]:
     key, _, value = excerpt.text.partition(": ")
-    shape = _SHAPE.match(value) or _KEYS.search(key)
+    shape = _SHAPE.match(value) or _KEYS.search(key) or (len(value) <= 60 and _SHAPE.search(value))
     if shape and shape.lastgroup:
         text = f"{excerpt.text} ({excerpt.anchor.text})" if excerpt.anchor else excerpt.text
         yield Field(shape.lastgroup, value.casefold(), text, excerpt.number, excerpt.role, frozenset())
@@ -92,7 +93,9 @@ def _of_json(excerpt: Excerpt) -> Iterator[Field]:
 def _of_sentence(excerpt: Excerpt) -> Iterator[Field]:
     said = excerpt.text
     matches = [m for m in _SHAPE.finditer(said) if m[0].casefold() not in SMALL_WORDS]
-    if excerpt.cue and not (excerpt.cue == "correction" and matches):
+    # The assistant's musts are mostly explanations; its promises and decisions bind it.
+    binds = excerpt.role == "user" or excerpt.cue in ("commitment", "decision")
+    if excerpt.cue and binds and not (excerpt.cue == "correction" and matches):
         yield Field(excerpt.cue, said.casefold(), said, excerpt.number, excerpt.role, frozenset())
         return
     edges = [0, *(edge for match in matches for edge in match.span()), len(said)]
@@ -102,5 +105,6 @@ def _of_sentence(excerpt: Excerpt) -> Iterator[Field]:
         lead = before[0] if before else ""
         text = f"{lead}{match[0]}{after[0] if after else ''}".strip()
         about = frozenset(stems(_TAKES_BACK.sub("", lead))) - {"new", "inste"}
-        corrects = said if excerpt.cue else ""
+        about |= {"addre"} if match.lastgroup == "address" and not about else frozenset()
+        corrects = said if excerpt.cue == "correction" else ""
         yield Field(match.lastgroup or "", match[0].casefold(), text, excerpt.number, excerpt.role, about, corrects)

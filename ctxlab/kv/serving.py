@@ -23,6 +23,9 @@ class Preset(NamedTuple):
     parameters: float
     source: str
 
+    def weights_gb(self, bits: int) -> float:
+        return self.parameters * bits / 8
+
 
 @cache
 def presets() -> dict[str, Preset]:
@@ -54,7 +57,3 @@ def serving(stack: Stack, tokens: int, longest: int, gpu_gib: float, weights_gb:
         raise CtxlabError("This model has no attention cache, so the cache does not limit its requests.")
     reserved = stack.bytes(max(longest, tokens), value_bytes) + stack.state_bytes
     return Serving(max(int(room), 0), paged, max(reserved, paged))
-
-
-def weights_gb(billions: float, bits: int) -> float:
-    return billions * bits / 8

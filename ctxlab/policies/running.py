@@ -32,13 +32,13 @@ class Running:
         try:
             while end < must_go:
                 start, end = end, min(end + self.every, len(history))
-                rewrite = partial(self._rewrite, note, history[start:end], size)
-                note = history[end - 1].memo(rewrite, (self, size, end - start, note.text))
+                step = partial(self.rewrite, note, history[start:end], size)
+                note = history[end - 1].memo(step, (self, size, end - start, note.text))
         except CtxlabError as error:
             return Choice(newest(history, room.free), failure=str(error))
         return with_summary(history[end:] if note.text else history, history[:end], note, room)
 
-    def _rewrite(self, last: Note, since: Sequence[Block], size: int, block: Block) -> Note:
+    def rewrite(self, last: Note, since: Sequence[Block], size: int, block: Block) -> Note:
         earlier = {"role": "user", "name": EARLIER_SUMMARY, "content": last.text}
         read = [Block(-1, 0, [earlier], block.counter), *since] if last.text else since
         return Note("summary", summarised(self.summariser, read, size), read=tokens_of(read))

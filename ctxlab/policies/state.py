@@ -13,6 +13,8 @@ from ctxlab.policies.last_n import LastN
 
 #: The field for what the schema did not foresee, and its share of the state.
 NOTES, NOTES_SHARE = "notes", 0.15
+#: A message with more fields than this is a pasted table, not something that the speaker asserts.
+MOST_OF_A_PASTE = 12
 
 
 @dataclass(frozen=True)
@@ -41,9 +43,12 @@ class State:
 def _ranked(fields: Sequence[Field]) -> list[Field]:
     """Every message's first field before any message's second, so that one long table cannot fill the state."""
     taken: Counter[int] = Counter()
+    sizes = Counter(field.source for field in fields)
     ranks = {}
     for field in fields:
         taken[field.source] += 1
+        if field.role != "result" and sizes[field.source] > MOST_OF_A_PASTE and field.kind in ("amount", "date"):
+            continue
         minor = (field.kind == "name") + (field.role == "assistant" and field.kind != "commitment")
         ranks[field] = (taken[field.source] / (3 if field.role == "result" else 2) + minor, -field.source)
     return sorted(ranks, key=ranks.__getitem__)

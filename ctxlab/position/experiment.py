@@ -1,5 +1,6 @@
 """The design of an experiment, and the prompts that follow from it and its seed."""
 
+import json
 import random
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -78,6 +79,11 @@ class Experiment:
         others = _distractors(self.seed, trial.question, trial.length)
         at = round(len(others) * trial.depth / 100)
         return _messages([*others[:at], target, *others[at:]], target)
+
+    def prompts_jsonl(self) -> Iterator[str]:
+        for trial in self.trials():
+            row = {**trial._asdict(), "answer": self.target(trial).code, "messages": self.prompt(trial)}
+            yield json.dumps(row) + "\n"
 
     def tokens(self, trial: Trial) -> int:
         return trial.length or count(self.prompt(trial), COUNTER)

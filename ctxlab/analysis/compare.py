@@ -1,0 +1,94 @@
+"""The same chat and budget under each policy."""
+
+import csv
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from io import StringIO
+
+from ctxlab.blocks import Chat
+from ctxlab.budget import Budget
+from ctxlab.errors import ContextOverflow
+from ctxlab.facts import Fact, Status, carrier, mentions, track
+from ctxlab.fitted import Fitted
+from ctxlab.pipeline import build
+from ctxlab.policies import Policy
+
+#: A chat of up to this many tokens has every window tried.
+SCAN = 300
+
+
+def attempt(chat: Chat, budget: Budget, policy: Policy) -> Fitted | None:
+    try:
+        return build(chat, budget, policy)
+    except ContextOverflow:
+        return None
+
+
+def carriers(chat: Chat, budget: Budget, policy: Policy, facts: Sequence[Fact]) -> list[str]:
+    """What carries each fact; "" for a lost one."""
+    fitted = attempt(chat, budget, policy)
+    return [carrier(fact, fitted) if fitted else "" for fact in facts]
+
+
+def smallest_window(chat: Chat, budget: Budget, policy: Policy, facts: Sequence[Fact]) -> int | None:
+    """The least window in which every fact that the chat holds is kept; None if there is none.
+
+    A larger window can lose what a smaller one kept. In a long chat the search is a bisection to within
+    1%, so the window that it gives does keep them all, but a smaller one may too.
+    """
+    said = [fact for fact in facts if mentions(fact, chat.blocks)]
+    held_back = budget.reserved + budget.margin
+
+    def keeps(tokens: int) -> bool:
+        fitted = attempt(chat, replace(budget, window=max(tokens + held_back, 1)), policy)
+        return fitted is not None and all(carrier(fact, fitted) for fact in said)
+
+    # Tools cost a little more where `truncate` may drop the system prompt.
+    whole = chat.tokens + chat.counter.markers.message
+    if not keeps(whole):
+        return None
+    if whole <= SCAN:
+        return next(filter(keeps, range(whole + 1))) + held_back
+    sizes = [whole]
+    while sizes[-1] > 1:
+        sizes.append(sizes[-1] * 100 // 101)
+    sizes.reverse()
+    return sizes[bisect_left(sizes, True, hi=len(sizes) - 1, key=keeps)] + held_back
+
+
+@dataclass(frozen=True)
+class Comparison:
+    policy: str
+    tokens: int
+    messages: int
+    statuses: list[Status]
+    smallest_window: int | None
+
+    @classmethod
+    def of(cls, name: str, policy: Policy, chat: Chat, budget: Budget, facts: Sequence[Fact]) -> "Comparison":
+        fitted = build(chat, budget, policy)
+        least = smallest_window(chat, budget, policy, facts)
+        return cls(name, fitted.tokens, fitted.kept, track(chat, budget, policy, facts), least)
+
+    @property
+    def kept(self) -> int:
+        return sum(status.kept for status in self.statuses)
+
+
+def to_csv(comparisons: Iterable[Comparison]) -> str:
+    """A row for each policy and fact."""
+    out = StringIO()
+    writer = csv.writer(out)
+    writer.writerow(
+        ["policy", "tokens", "messages", "smallest_window", "fact", "said_in", "kept", "carrier", "left_at", "why"]
+    )
+    for c in comparisons:
+        facts = [[_inert(s.fact.name), s.said_in, s.kept, _inert(s.carrier), s.left_at, s.why] for s in c.statuses]
+        writer.writerows([c.policy, c.tokens, c.messages, c.smallest_window, *row] for row in facts or [[""] * 6])
+    return out.getvalue()
+
+
+def _inert(text: str) -> str:
+    """A spreadsheet would run a cell that starts like a formula."""
+    return f"'{text}" if text.lstrip()[:1] in ("=", "+", "-", "@") or text[:1] in ("\t", "\r") else text

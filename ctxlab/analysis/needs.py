@@ -1,0 +1,66 @@
+"""The facts at risk: values that a later message or tool call really uses again.
+
+This shares no code with the policies' own extractor, which would flatter them.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from ctxlab.blocks import Chat
+from ctxlab.conversation import RESULT_ROLES, calls_of
+from ctxlab.facts import Fact, fold
+
+MOST = 12
+
+_CANDIDATE = re.compile(
+    # Anything with a digit or an @ in it, a run of capitalised words, or one such word in mid-sentence.
+    r"(?<![A-Za-z0-9])(?:[A-Za-z_.-]{0,40}+[0-9@](?:[A-Za-z0-9_]|[-.,:/@](?=[A-Za-z0-9])){2,60}+"
+    r"|[A-Za-z_-]{2,40}+[0-9]{1,2}+(?![A-Za-z0-9])|(?<=[a-zäöüß,] )[A-ZÄÖÜ][a-zäöüßé]{2,20}+(?: [A-ZÄÖÜ][a-zäöüßé]{1,20}+){0,3})"
+)
+_ARGUMENT = re.compile(r'[:,\[]\s?"([^"\\]{3,60})"(?!\s?:)')
+
+
+@dataclass
+class _Use:
+    spelling: str
+    first: int
+    last: int
+    #: The longest stretch of messages after which it was used again.
+    gap: int = 0
+    in_call: bool = False
+
+
+def facts_at_risk(chat: Chat, most: int = MOST) -> list[Fact]:
+    """Those that a tool call needed come first, then ids and numbers, then the longest remembered."""
+    uses: dict[str, _Use] = {}
+    standing = fold(" ".join(chat.blocks[at].texts[0] for at in chat.systems))
+    for number, spelling, how in _values(chat):
+        use = uses.setdefault(fold(spelling), _Use(spelling, number, number))
+        # A tool that repeats a value does not need it from the prompt.
+        if how != "result" and number > use.last:
+            use.gap = max(use.gap, number - use.last)
+            use.in_call |= how == "call"
+        use.last = number
+    used = [use for key, use in uses.items() if (use.gap > 1 or use.in_call) and key not in standing]
+    used.sort(key=lambda use: (not use.in_call, not any(map(str.isdigit, use.spelling)), -use.gap))
+    return [
+        Fact(use.spelling, (use.spelling,), "used by a tool call" if use.in_call else "said again later")
+        for use in sorted(used[:most], key=lambda use: use.first)
+    ]
+
+
+def _values(chat: Chat) -> Iterator[tuple[int, str, str]]:
+    said = ""
+    for block in chat.blocks:
+        for offset, (message, text) in enumerate(zip(block.messages, block.texts, strict=True) if block.number else ()):
+            calls = calls_of(message)
+            how = "result" if message["role"] in RESULT_ROLES else "call" if calls else "text"
+            for value in _ARGUMENT.findall(text) if calls else ():
+                # An argument can be any phrase, so it is looked for in what people have lately said.
+                if " " in value and fold(value) in said:
+                    yield block.number - 2, value, "result"
+                    yield block.number, value, how
+            yield from ((block.number + offset, value, how) for value in _CANDIDATE.findall(text))
+        if block.role == "user":
+            said = f"{said[-20_000:]} {fold(block.texts[0][:20_000])}"

@@ -1,0 +1,1 @@
+"""What a real model says about a fitted prompt: the questions, the verdicts and the recordings."""

@@ -1,0 +1,1 @@
+"""The course: lesson text from data files, and the examples, figures and challenges that the engine computes."""

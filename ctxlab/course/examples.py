@@ -1,0 +1,69 @@
+"""The worked examples that pages, figures and recordings share."""
+
+from dataclasses import replace
+from functools import cache
+from typing import NamedTuple
+
+from ctxlab.api import prepare
+from ctxlab.blocks import Chat
+from ctxlab.budget import Budget
+from ctxlab.facts import Fact, carrier
+from ctxlab.fitted import Fitted
+from ctxlab.pipeline import build
+from ctxlab.policies import POLICIES, Policy, Summarise
+from ctxlab.scenario import Scenario, builtin
+
+#: Every stop of the refund page's slider, under each counter that it offers.
+REFUND_WINDOWS = (*range(50, 200), *range(200, 401, 50))
+COUNTERS = ("words", "gpt-4o")
+#: Where the customer's message with the order and the amount stands, and where else it can go.
+FACT_AT, FACT_PLACES = 3, (1, 3, 5, 7)
+#: So tight that every strategy has to give something up.
+TIGHT_BILLING = Budget(1200, 200)
+
+
+@cache
+def chat_of(name: str, model: str = "") -> Chat:
+    return prepare(builtin(name).conversation, model or builtin(name).model)
+
+
+def classic_three(summary: str | None) -> dict[str, Policy]:
+    """With no written summary, the extractive summariser writes one."""
+    return {"truncate": POLICIES["truncate"], "sliding": POLICIES["sliding"], "summarise": Summarise(summary)}
+
+
+def with_fact_at(scenario: Scenario, number: int) -> Scenario:
+    messages = list(scenario.conversation.messages)
+    messages[FACT_AT], messages[number] = messages[number], messages[FACT_AT]
+    return replace(scenario, conversation=replace(scenario.conversation, messages=messages))
+
+
+def consequence(fitted: Fitted, facts: tuple[Fact, ...]) -> str:
+    """What the model can do with this prompt, judged by the kinds of fact that it lacks."""
+    lost = [fact for fact in facts if not carrier(fact, fitted)]
+    rule = any(fact.kind == "constraint" for fact in lost)
+    detail = any(fact.kind != "constraint" for fact in lost)
+    if rule and detail:
+        return "Lacks both a rule and a detail: it may invent, and break the rule."
+    if rule:
+        return "Answers, and may break the rule: the worst case."
+    if detail:
+        return "Cannot answer, or invents a figure."
+    return "Can answer within the rules." if facts else "No facts are being tracked."
+
+
+class Failure(NamedTuple):
+    chat: str
+    budget: Budget
+    lost: list[Fact]
+
+
+@cache
+def failure_of(policy: str) -> Failure:
+    """The roomiest of a few budgets in which the policy loses a fact of a built-in chat."""
+    cases = [("billing", Budget(window, 200)) for window in (4000, 2000, 1200)] + [("refund", Budget(100, 20))]
+    for name, budget in [*cases, ("billing", Budget(700, 200))]:
+        fitted = build(chat_of(name), budget, POLICIES[policy])
+        if lost := [fact for fact in builtin(name).facts if not carrier(fact, fitted)]:
+            break
+    return Failure(name, budget, lost)
