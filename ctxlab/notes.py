@@ -1,10 +1,13 @@
 """Text that the application adds to a prompt, marked as data."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache, cached_property
 from html import escape
 
 from ctxlab.conversation import Message
+from ctxlab.tokens import Counter
 
 # Any spelling of a marker that a model might take for the real one.
 _MARKER = re.compile(
@@ -42,6 +45,12 @@ class Evidence:
     source: str
     text: str
 
-    @property
+    @cached_property
     def message(self) -> Message:
         return {"role": "user", "content": delimit("evidence", self.text, self.source)}
+
+    @cached_property
+    def tokens(self) -> Callable[[Counter], int]:
+        """Counted once for each counter, however many prompts it goes into."""
+        message = self.message
+        return cache(lambda counter: counter.block([message])[0])

@@ -124,7 +124,7 @@ def _rank_evidence(
     cap = budget.caps.get(Section.EVIDENCE, free)
     parts, left_out = [], {}
     for passage in ranked:
-        part = _part(chat, Section.EVIDENCE, passage.message, passage.source)
+        part = Part(Section.EVIDENCE, passage.message, passage.tokens(chat.counter), passage.source)
         if part.tokens > free:
             left_out[passage.source] = "the latest messages and better evidence filled the budget"
         elif part.tokens > cap:

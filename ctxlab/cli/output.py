@@ -47,7 +47,7 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]], title:
     table = Table(
         *(
             Column(
-                name, overflow="fold", justify="right" if any(type(r[at]) is int for r in body) else "left"
+                name, overflow="fold", min_width=0 if at else min(max((len(str(r[0])) for r in body), default=0), 12), justify="right" if any(type(r[at]) is int for r in body) else "left"
             )
             for at, name in enumerate(columns)
         ),
@@ -57,4 +57,4 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]], title:
     )
     for row in body:
         table.add_row(*(Text(f"{cell:,}" if type(cell) is int else printable(str(cell))) for cell in row))
-    Console().print(table)
+    Console(width=None if sys.stdout.isatty() else 200).print(table)

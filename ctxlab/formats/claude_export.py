@@ -10,7 +10,7 @@ from ctxlab.formats.transcript import Transcript, role_of
 
 
 def matches(document: Mapping[str, Any]) -> bool:
-    return "chat_messages" in document
+    return "chat_messages" in document or {"uuid", "name", "account"} <= document.keys()
 
 
 def read(document: Mapping[str, Any]) -> Conversation:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from ctxlab.blocks import Block
 from ctxlab.notes import Note
@@ -63,9 +64,10 @@ def fits(history: Sequence[Block], room: Room) -> bool:
 
 
 def latest_exchange(history: Sequence[Block]) -> Sequence[Block]:
-    """From the last thing that the user said before the question, or in an agent's run its last steps."""
+    """From the last thing that the user said and got an answer to, or in an agent's run its last steps."""
     last = history[-4:]
-    return last[max((at for at, block in enumerate(last) if block.role == "user"), default=-2) :]
+    answered = (at for at, pair in enumerate(pairwise(last)) if pair[0].role == "user" != pair[1].role)
+    return last[max(answered, default=-2) :]
 
 
 def by_rank(history: Sequence[Block], ranked: Sequence[Block], free: int) -> list[Block]:

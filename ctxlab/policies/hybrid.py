@@ -42,10 +42,10 @@ def _recent(history: Sequence[Block], question: str, free: int) -> Sequence[Bloc
 
 
 def _quotes(blocks: Sequence[Block], question: str, known: Sequence[Block], free: int, room: Room) -> list[Note]:
-    tokens = free - room.cost(Note("earlier", ""))
+    tokens = free - room.cost(Note("digest", ""))
     while True:
         text, picked = digest(blocks, tokens, question, known)
-        note = Note("earlier", text, frozenset(excerpt.number for excerpt in picked))
+        note = Note("digest", text, frozenset(excerpt.number for excerpt in picked))
         if not text or (over := room.cost(note) - free) <= 0:
             return [note] if text else []
         tokens -= over

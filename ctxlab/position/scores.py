@@ -52,7 +52,8 @@ def finding(results: Results, length: int) -> str:
         return f"Every position scores {cells[best].accuracy:.0%}."
     apart = cells[best].interval[0] > cells[worst].interval[1]
     return (
-        f"It finds {cells[best].accuracy:.0%} {place(best)} and {cells[worst].accuracy:.0%} {place(worst)}. "
+        f"It is right most often {place(best)} ({cells[best].accuracy:.0%}), "
+        f"and least {place(worst)} ({cells[worst].accuracy:.0%}). "
         + ("The intervals do not overlap." if apart else "The intervals overlap, so that may be chance.")
     )
 

@@ -1,0 +1,33 @@
+"""The operator's model as a visitor may use it: on a button press, and within the caps."""
+
+from functools import cache
+
+import streamlit as st
+
+from ctxlab.models import Allowance, Rationed, configured_model
+from ctxlab.models.settings import model_name, number_setting
+
+NOT_SET_UP = "No live model is set up here. Whoever runs this app can add one; see `docs/models.md`."
+
+
+def has_model() -> bool:
+    return bool(model_name())
+
+
+@cache
+def _server() -> Allowance:
+    return Allowance("this server", number_setting("CTXLAB_SERVER_CALLS", 1000))
+
+
+def _visitor() -> Allowance:
+    fresh = Allowance("one visitor", number_setting("CTXLAB_VISITOR_CALLS", 60))
+    allowance: Allowance = st.session_state.setdefault("allowance", fresh)
+    return allowance
+
+
+def calls_left() -> int:
+    return min(_visitor().left, _server().left)
+
+
+def visitor_model() -> Rationed:
+    return Rationed(configured_model(), (_visitor(), _server()))
