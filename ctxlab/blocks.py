@@ -70,7 +70,7 @@ def _texts(block: Block) -> list[str]:
     return [readable(message) for message in block.messages]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Chat:
     """A conversation ready for the pipeline. Sweeps and replays share its blocks, and so their counts."""
 

@@ -49,3 +49,9 @@ class Budget:
     @property
     def input(self) -> int:
         return self.window - self.reserved - self.margin
+
+    def __hash__(self) -> int:
+        return hash((self.window, self.reply, self.margin, self.shared, frozenset(self.caps.items())))
+
+
+UNBOUNDED = Budget(10**12, 0)

@@ -9,12 +9,13 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from ctxlab.blocks import Block, Chat
-from ctxlab.budget import Budget, Section
+from ctxlab.budget import UNBOUNDED, Budget, Section
 from ctxlab.conversation import RESULT_ROLES, Message, text_of
 from ctxlab.errors import ContextOverflow, CtxlabError
 from ctxlab.fitted import Fitted, Part
 from ctxlab.notes import Evidence, Note
 from ctxlab.policies.contract import Choice, Policy, Room, newest, tokens_of
+from ctxlab.policies.sliding import Sliding
 
 #: This many of the latest messages outrank the evidence.
 RECENT = 6
@@ -49,6 +50,11 @@ def build(chat: Chat, budget: Budget, policy: Policy, extras: Extras = NO_EXTRAS
     question = text_of(chat.blocks[chat.users[-1]].messages[0]) if chat.users else ""
     choice, notes = _choose(policy, history, question, Room(free, chat.counter, pinned), budget)
     return Fitted(chat, budget, pinned, choice, [*notes, *added, *evidence], capped, left_out)
+
+
+def untrimmed(chat: Chat, extras: Extras = NO_EXTRAS) -> Fitted:
+    """The request with nothing dropped."""
+    return build(chat, UNBOUNDED, Sliding(), extras)
 
 
 def pin(chat: Chat, *, system: bool = True) -> tuple[list[Block], list[Block]]:

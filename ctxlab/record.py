@@ -90,8 +90,8 @@ def first_token() -> None:
     """A reply of one token, three times at each length. Run it on an otherwise idle machine."""
     if recordings.FIRST_TOKEN.exists():
         return
-    experiment = Experiment(3, 2, FIRST_TOKEN_LENGTHS)
-    prompts = [experiment.prompt(Trial(n, length, 0)) for length in experiment.lengths for n in (1, 2, 3)]
+    experiment = Experiment(recordings.TRIES, 2, FIRST_TOKEN_LENGTHS)
+    prompts = [experiment.prompt(Trial(n + 1, length, 0)) for length in experiment.lengths for n in range(recordings.TRIES)]
     model("135M")(prompts[0], 1)
     lines = [Recording.make(model("135M"), prompt, 1).line() for prompt in prompts]
     recordings.FIRST_TOKEN.write_text("".join(lines), "utf-8")

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass
 from functools import cache
 from typing import Any
 
@@ -18,7 +18,7 @@ FORMAT = "ctxlab-scenario"
 VERSION = 1
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Scenario:
     conversation: Conversation
     facts: tuple[Fact, ...] = ()
@@ -32,7 +32,7 @@ class Scenario:
     summary: str = ""
     reminder: str = ""
     #: True if it came from a scenario file, so that its budget is somebody's choice.
-    stored: bool = field(default=False, compare=False)
+    stored: bool = False
 
     @property
     def budget(self) -> Budget:
@@ -89,7 +89,8 @@ class Scenario:
             "messages": self.conversation.to_openai(),
             "evidence": [{"source": e.source, "text": e.text} for e in self.evidence],
         }
-        return json.dumps(data, ensure_ascii=False, indent=1) + "\n"
+        # A lone surrogate has no UTF-8 form, but its JSON escape does.
+        return json.dumps(data, ensure_ascii=False, indent=1).encode(errors="backslashreplace").decode() + "\n"
 
 
 def _model(name: object) -> str:

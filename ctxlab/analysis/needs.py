@@ -4,12 +4,12 @@ This shares no code with the policies' own extractor, which would flatter them.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from ctxlab.blocks import Chat
 from ctxlab.conversation import RESULT_ROLES, calls_of
-from ctxlab.facts import Fact, fold
+from ctxlab.facts import Fact, fold, mentions
 
 MOST = 12
 
@@ -18,6 +18,7 @@ _CANDIDATE = re.compile(
     r"(?<![A-Za-z0-9])(?:[A-Za-z_.-]{0,40}+[0-9@](?:[A-Za-z0-9_]|[-.,:/@](?=[A-Za-z0-9])){2,60}+"
     r"|[A-Za-z_-]{2,40}+[0-9]{1,2}+(?![A-Za-z0-9])|(?<=[a-zäöüß,] )[A-ZÄÖÜ][a-zäöüßé]{2,20}+(?: [A-ZÄÖÜ][a-zäöüßé]{1,20}+){0,3})"
 )
+_STATED = re.compile(r"(?<=paid )[^.\d£$€]{3,60}(?=\.)|[\w£$€-]*\d(?:[\w.,-]*\w)?")
 _ARGUMENT = re.compile(r'[:,\[]\s?"([^"\\]{3,60})"(?!\s?:)')
 
 
@@ -64,3 +65,14 @@ def _values(chat: Chat) -> Iterator[tuple[int, str, str]]:
             yield from ((block.number + offset, value, how) for value in _CANDIDATE.findall(text))
         if block.role == "user":
             said = f"{said[-20_000:]} {fold(block.texts[0][:20_000])}"
+
+
+def facts_after_edit(facts: Sequence[Fact], chat: Chat) -> tuple[Fact, ...]:
+    """The facts that an edited chat still says. If some are gone, its new values take their place."""
+    still = [fact for fact in facts if mentions(fact, chat.blocks)]
+    if len(still) == len(facts):
+        return tuple(facts)
+    said = " ".join(block.texts[0] for block in chat.blocks if block.role == "user")
+    values = dict.fromkeys(match[0] for match in _STATED.finditer(said))
+    new = [Fact(value, (value,), "value") for value in values if not any(f.within(fold(value)) for f in still)]
+    return (*still, *new[:3])

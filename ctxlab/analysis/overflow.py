@@ -9,11 +9,9 @@ from ctxlab.budget import Budget, Section
 from ctxlab.errors import ContextOverflow
 from ctxlab.fitted import Fitted
 from ctxlab.jsontext import embedded_json
-from ctxlab.pipeline import Extras, build
+from ctxlab.pipeline import Extras, build, untrimmed
 from ctxlab.policies import POLICIES
 from ctxlab.tokens import split
-
-_UNBOUNDED = Budget(10**12, 0)
 
 
 @dataclass(frozen=True)
@@ -24,8 +22,7 @@ class Overflow:
 
     @cached_property
     def whole(self) -> Fitted:
-        """The request with nothing dropped."""
-        return build(self.chat, _UNBOUNDED, POLICIES["sliding"], self.extras)
+        return untrimmed(self.chat, self.extras)
 
     @cached_property
     def trimmed(self) -> Fitted | ContextOverflow:

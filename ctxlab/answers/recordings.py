@@ -16,6 +16,8 @@ VERSION = 1
 FOLDER = DATA / "recordings"
 ANSWERS = FOLDER / "answers.jsonl"
 FIRST_TOKEN = FOLDER / "first-token.jsonl"
+#: That file holds this many prompts of one length, then of the next.
+TRIES = 3
 
 
 class Recording(NamedTuple):

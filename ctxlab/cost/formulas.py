@@ -28,6 +28,10 @@ class Growth:
         whole_number("step, which includes the output,", self.step, self.output, 10**9)
         whole_number("cap", 1 if self.cap is None else self.cap, 1)
 
+    @classmethod
+    def of_turns(cls, prefix: int, question: int, answer: int, cap: int | None, exact: bool) -> "Growth":
+        return cls(cls.calls, prefix, question + answer, answer, cap, exact)
+
     @property
     def inputs(self) -> list[int]:
         start = self.prefix - (self.output if self.exact else 0)

@@ -1,15 +1,18 @@
 """The worked examples that pages, figures and recordings share."""
 
+import tomllib
 from dataclasses import replace
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ctxlab.api import prepare
 from ctxlab.blocks import Chat
 from ctxlab.budget import Budget
 from ctxlab.facts import Fact, carrier
 from ctxlab.fitted import Fitted
-from ctxlab.pipeline import build
+from ctxlab.paths import DATA
+from ctxlab.pipeline import NO_EXTRAS, Extras, build
+from ctxlab.position.results import Results, parse_results
 from ctxlab.policies import POLICIES, Policy, Summarise
 from ctxlab.scenario import Scenario, builtin
 
@@ -67,3 +70,35 @@ def failure_of(policy: str) -> Failure:
         if lost := [fact for fact in builtin(name).facts if not carrier(fact, fitted)]:
             break
     return Failure(name, budget, lost)
+
+
+@cache
+def samples() -> dict[str, Any]:
+    found = tomllib.loads((DATA / "samples.toml").read_text("utf-8"))
+    found["texts"]["Languages"] = "\n".join(found["languages"].values())
+    return found
+
+
+#: Budgets that the Window lesson offers: a window, a reply reserve, a margin and section caps.
+WINDOW_PRESETS = {
+    "A plan for 32,000": Budget(32_000, 3000, caps={"history": 5000, "evidence": 12_000, "tool_results": 4000}),
+    "A chosen budget": Budget(28_000, 4000),
+    "The prompt builder": Budget(32_000, 3000, 2000),
+}
+#: What the plan sets aside for the system prompt and the schemas, which cannot be capped.
+PLANNED_RULES = 1000
+
+
+def planned(budget: Budget) -> int:
+    return PLANNED_RULES + sum(budget.caps.values()) + budget.reply
+
+
+def extras_of(scenario: Scenario, chat: Chat, whole: Chat) -> Extras:
+    """The evidence is retrieved for the last question, so it arrives with that."""
+    return Extras(scenario.evidence, reminder=scenario.reminder) if chat.length == whole.length else NO_EXTRAS
+
+
+@cache
+def recorded_runs() -> dict[str, Results]:
+    files = sorted((DATA / "recordings").glob("position-*.jsonl"))
+    return {file.stem.removeprefix("position-"): parse_results(file.read_bytes()) for file in files}

@@ -10,7 +10,8 @@ from ctxlab.formats.transcript import Transcript, role_of
 
 
 def matches(document: Mapping[str, Any]) -> bool:
-    return "chat_messages" in document or {"uuid", "name", "account"} <= document.keys()
+    bare = {"uuid", "name"} <= document.keys() <= {"uuid", "name", "summary", "created_at", "updated_at", "account"}
+    return bare or "chat_messages" in document
 
 
 def read(document: Mapping[str, Any]) -> Conversation:

@@ -35,7 +35,7 @@ class Call:
         return json.dumps(row) + "\n"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Results:
     experiment: Experiment
     model: Identity

@@ -1,5 +1,6 @@
 """The operator's model as a visitor may use it: on a button press, and within the caps."""
 
+import os
 from functools import cache
 
 import streamlit as st
@@ -7,7 +8,12 @@ import streamlit as st
 from ctxlab.models import Allowance, Rationed, configured_model
 from ctxlab.models.settings import model_name, number_setting
 
-NOT_SET_UP = "No live model is set up here. Whoever runs this app can add one; see `docs/models.md`."
+NOT_SET_UP = "No live model is set up here. Whoever runs this app can add one; the docs say how."
+
+
+def open_tokenizers() -> tuple[str, ...]:
+    """Only the operator names them, since loading one may download it."""
+    return tuple(filter(None, map(str.strip, os.environ.get("CTXLAB_TOKENIZERS", "").split(","))))
 
 
 def has_model() -> bool:

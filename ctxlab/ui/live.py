@@ -22,7 +22,7 @@ from ctxlab.ui.memo import SHARED, Memo
 _HERE = Path(__file__).parent
 _JS = (_HERE / "live.js").read_text("utf-8")
 _CSS = (_HERE / "live.css").read_text("utf-8") + markup.COLOUR_CLASSES
-_COMPONENTS: WeakKeyDictionary[Runtime, Any] = WeakKeyDictionary()
+_COMPONENTS: WeakKeyDictionary[Runtime, dict[str, Any]] = WeakKeyDictionary()
 
 Draw = Callable[..., str]
 
@@ -95,8 +95,12 @@ def _packed(sliders: list[dict[str, Any]], frames: list[bytes], **about: object)
 
 
 def _component() -> Any:
+    return component("live_view", css=_CSS, js=_JS)
+
+
+def component(name: str, *, js: str, css: str | None = None) -> Any:
     # A component is registered with one runtime, and tests start many.
-    runtime = Runtime.instance()
-    if runtime not in _COMPONENTS:
-        _COMPONENTS[runtime] = st.components.v2.component("live_view", css=_CSS, js=_JS)
-    return _COMPONENTS[runtime]
+    known = _COMPONENTS.setdefault(Runtime.instance(), {})
+    if name not in known:
+        known[name] = st.components.v2.component(name, css=css, js=js)
+    return known[name]

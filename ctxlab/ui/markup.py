@@ -22,6 +22,11 @@ COLOURS = {
     "plain": "#5b7290",
     "cached": "#6b7d16",
     "over": "#c93030",
+    "faint": "#6f7480",
+    "fresh": "#9aa3b5",
+    "weights": "#565c69",
+    "cache": "#6b7d16",
+    "unused": "#8a6d5a",
 }
 COLOUR_CLASSES = "".join(f".c-{name} {{ --c: {colour}; }}" for name, colour in COLOURS.items())
 #: A picture shows this much of one message, and this many messages. Downloads are whole.

@@ -1,0 +1,34 @@
+"""Choosing a model for the KV cache: a preset, or a config.json of the visitor's."""
+
+import streamlit as st
+
+from ctxlab.kv.config import parse_config, read_config
+from ctxlab.kv.serving import presets
+from ctxlab.kv.stack import Stack
+from ctxlab.ui.controls import Choice, Number, kept_text
+from ctxlab.ui.memo import SHARED, Memo, private
+
+OWN = "own"
+MODEL = Choice("model", "Model", "gemma-3-27b", {OWN: "Your config.json", **{name: name for name in presets()}})
+BITS = Choice("bits", "Weights", 16, {16: "16 bits", 8: "8 bits", 4: "4 bits"})
+_EXAMPLE = '{"num_hidden_layers": 32, "num_attention_heads": 32, "num_key_value_heads": 8, "head_dim": 128}'
+
+
+def stack() -> tuple[Stack, Memo]:
+    if MODEL.value != OWN:
+        return SHARED(_preset, MODEL.value), SHARED
+    pasted, uploaded = st.columns(2)
+    with pasted:
+        text = kept_text("config", "Paste a config.json", _EXAMPLE)
+    file = uploaded.file_uploader("Or upload one", max_upload_size=2)
+    return parse_config(file.getvalue() if file else text.encode(errors="replace")), private()
+
+
+def _preset(name: str) -> Stack:
+    return read_config(presets()[name].config)
+
+
+def weights_gb() -> float:
+    if MODEL.value == OWN:
+        return Number("weights", "Weights in GB", 16.0, 0.0, 100_000.0, 1.0).show()
+    return presets()[MODEL.value].weights_gb(BITS.show())

@@ -1,0 +1,123 @@
+"""The KV cache: the plain formula, a real model's layers, and a GPU's memory."""
+
+from ctxlab.kv.serving import GIB, PAGE, USABLE, serving
+from ctxlab.kv.stack import PRECISIONS, Kind, Stack, binary, both_units
+from ctxlab.ui import charts
+from ctxlab.ui import markup as m
+
+LENGTHS = tuple(size for power in range(9, 20) for size in (2**power, 3 * 2 ** (power - 1)))[:-1] + (2**20,)
+LAYERS = (1, 2, 4, *range(8, 129, 8))
+HEADS = (1, 2, 4, 8, 16, 32, 64)
+#: The query heads of the model that the plain formula stands for.
+QUERY_HEADS = 32
+_GPU = 80
+
+_KINDS = {
+    Kind.FULL: ("plain", "F"),
+    Kind.SLIDING: ("cached", "S"),
+    Kind.CHUNKED: ("cached", "C"),
+    Kind.LATENT: ("plain", "L"),
+    Kind.LINEAR: ("faint", "M"),
+    Kind.SHARED: ("faint", "="),
+    Kind.NONE: ("faint", "–"),
+}
+
+
+def formula(head_size: int, precision: str, requests: int, tokens: int, layers: int, heads: int) -> str:
+    stack, each = Stack.uniform(layers, heads, head_size), PRECISIONS[precision]
+    size = stack.bytes(tokens, each) * requests
+    factors = {"K and V": 2, "layers": layers, "KV heads": heads, "head size": head_size, "bytes a value": f"{each:g}", "tokens": tokens}
+    factors |= {"requests": requests} if requests > 1 else {}
+    terms = [piece for label, value in factors.items() for piece in (m.stat(value, label), "×")][:-1]
+    shape = f"--across:{layers};--down:{heads};width:{m.percent(layers, LAYERS[-1])};height:{m.percent(heads, HEADS[-1])}"
+    share = size / (_GPU * GIB)
+    full = f"{share:.1%} of one" if share <= 1 else f"{share:,.1f} times one"
+    return m.join(
+        [
+            m.div("formula", *terms, "=", m.stat(binary(size), f"{size / 1e9:,.3g} GB" if size < 1e12 else f"{size / 1e9:,.0f} GB"), part="formula"),
+            m.grid(
+                m.card(
+                    f"One token: {binary(stack.bytes(1, each))}",
+                    m.div("cells", m.tag("i", "c-plain", style=shape)),
+                    m.note("A column for each layer, a row for each KV head."),
+                    part="token",
+                ),
+                m.card(
+                    f"All tokens: {full} {_GPU} GiB GPU",
+                    m.div("cells", m.tag("i", "c-over" if share > 1 else "c-plain", style=f"--across:1;--down:1;width:100%;min-height:2px;height:{m.percent(min(share, 1), 1)}")),
+                    m.note("The weights need room there too."),
+                    part="gpu",
+                ),
+            ),
+            m.caption(f"{m.count(requests, 'request')} of {tokens:,} tokens: {size:,} bytes, at {stack.bytes(1, each):,} a token."),
+        ]
+    )
+
+
+def attention_curves(layers: int, heads: int, head_size: int, precision: str, requests: int) -> charts.Figure:
+    most = max(heads, QUERY_HEADS)
+    kinds = {"Multi-head": most, "Grouped": heads if 1 < heads < most else most // 4, "Multi-query": 1}
+    lengths = [0, *(length for length in LENGTHS if length <= 2**17)]
+    series = {
+        f"{name} ({m.count(count, 'KV head')})": (
+            lengths,
+            [Stack.uniform(layers, count, head_size).bytes(n, PRECISIONS[precision]) * requests / GIB for n in lengths],
+        )
+        for name, count in kinds.items()
+    }
+    return charts.curves(series, "Context length in tokens", "KV cache in GiB")
+
+
+def real_model(stack: Stack, precision: str, tokens: int) -> str:
+    each = PRECISIONS[precision]
+    size, plain, unwindowed = (f(tokens, each) for f in (stack.bytes, stack.plain_bytes, stack.unwindowed_bytes))
+    layers = (m.tag("i", f"c-{_KINDS[layer.kind][0]}", _KINDS[layer.kind][1]) for layer in stack.layers[:400])
+    key = " · ".join(f"{_KINDS[kind][1]}: {kind}" for kind in dict.fromkeys(layer.kind for layer in stack.layers))
+    rows: list[list[object]] = [[line.kind, line.sum, binary(line.bytes)] for line in stack.lines(tokens, each)]
+    rows.append([m.tag("b", "", "Attention cache"), f"{size:,} bytes", m.tag("b", "", both_units(size))])
+    if unwindowed != size:
+        rows.append(["Windows allocated in full", "as some engines do", binary(unwindowed)])
+    if stack.state_bytes:
+        rows.append(["Fixed state, besides", "linear or Mamba layers, at any length", binary(stack.state_bytes)])
+    if plain:
+        rows.append(["The plain formula", f"{len(stack.layers)} layers × {stack.plain.shape} × {each:g} bytes × {tokens:,} tokens", binary(plain)])
+    said = "The plain formula does not apply." if not (size and plain) else (
+        "The plain formula is right for this model at this length." if abs(plain / size - 1) <= 0.01
+        else f"The plain formula gives {plain / size:.1f} times the real size."
+    )
+    past = f" That is past the model's stated context of {stack.context:,}." if tokens > (stack.context or tokens) else ""
+    return m.join(
+        [
+            m.div("layers", *layers),
+            m.note(key),
+            m.table("The arithmetic", ["Layers", "Arithmetic", "Size"], rows),
+            m.caption(f"One request of {tokens:,} tokens holds {both_units(size)}.{past} {said}"),
+        ]
+    )
+
+
+def on_a_gpu(stack: Stack, precision: str, gpu_gib: int, weights_gb: float, tokens: int) -> str:
+    longest = max(stack.context or tokens, tokens)
+    fit = serving(stack, tokens, longest, gpu_gib, weights_gb, PRECISIONS[precision])
+    total, weights = gpu_gib * GIB, weights_gb * 1e9
+    if not fit.room:
+        return m.caption(f"The weights alone take {both_units(weights)}, and do not fit in {USABLE:.0%} of {gpu_gib} GiB.")
+
+    def way(title: str, requests: int, each: int) -> str:
+        used = requests * fit.paged
+        sizes = {"weights": weights, "cache": used, "unused": requests * each - used}
+        return m.card(f"{title}: {m.count(requests, 'request')}", m.bar(sizes, total), m.note(f"{binary(each)} for each."))
+
+    return m.join(
+        [
+            m.grid(
+                way(f"In pages of {PAGE} tokens", fit.paged_requests, fit.paged),
+                way(f"Reserving {longest:,} tokens", fit.reserved_requests, fit.reserved),
+            ),
+            m.legend({"weights": "weights", "cache": "caches in use", "unused": "reserved, but empty"}),
+            m.caption(
+                f"Of {gpu_gib} GiB, {USABLE:.0%} is usable. The weights take {both_units(weights)}, which leaves "
+                f"{binary(fit.room)}: room for {m.count(fit.paged_requests, 'request')} of {tokens:,} tokens."
+            ),
+        ]
+    )

@@ -1,0 +1,29 @@
+"""The window as a whiteboard that fills."""
+
+from ctxlab.analysis.overflow import spans
+from ctxlab.facts import carrier, mentions
+from ctxlab.pipeline import build, untrimmed
+from ctxlab.policies import POLICIES
+from ctxlab.ui import markup as m
+from ctxlab.ui.subject import Subject
+from ctxlab.ui.views.transcript import lines
+
+
+def whiteboard(subject: Subject, said: int) -> str:
+    chat, budget = subject.chat.upto(said), subject.scenario.budget
+    fitted = build(chat, budget, POLICIES["sliding"])
+    wiped = [fate.number for fate in fitted.fates if fate.outcome == "dropped"]
+    lost = [fact.name for fact in subject.facts if mentions(fact, chat.blocks) and not carrier(fact, fitted)]
+    if not wiped:
+        story = "Everything said so far fits, so the model sees all of it."
+    else:
+        story = f"The board is full, so {spans(wiped)} had to be wiped. No error was raised."
+        story += f" The model no longer knows the {' or the '.join(lost)}." if lost else ""
+    sizes = {**fitted.sections, "free": fitted.free}
+    return m.join(
+        [
+            m.div("board", lines(untrimmed(chat).parts, fitted)),
+            m.bar(sizes, budget.input),
+            m.caption(f"{fitted.tokens} of {budget.input} tokens. {story}"),
+        ]
+    )

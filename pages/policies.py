@@ -1,0 +1,65 @@
+import streamlit as st
+
+from ctxlab.course import challenges
+from ctxlab.course.examples import COUNTERS, FACT_AT, FACT_PLACES, REFUND_WINDOWS, classic_three
+from ctxlab.course.lessons import course_text
+from ctxlab.ui import charts, live
+from ctxlab.ui.controls import Choice, Slider, row
+from ctxlab.ui.lesson import LessonPage
+from ctxlab.ui.memo import SHARED, private
+from ctxlab.ui.panels import answers, editor
+from ctxlab.ui.shell import explained
+from ctxlab.ui.subject import chat_choice, chosen, shipped
+from ctxlab.ui.views import policies as view
+from ctxlab.ui.views.answers import drifting
+
+chat = chat_choice("refund", "billing")
+counter = Choice("counter", "Counter", COUNTERS[0], {"words": "words × 1.3", "gpt-4o": "gpt-4o"})
+fact_at = Choice("fact", "The amount is said in message", FACT_AT, FACT_PLACES)
+writer = Choice("summary", "Summary", "written", {"written": "Written, knowing the question", "extractive": "Extractive"})
+
+refund = chat.value == "refund"
+subject = editor.edited(shipped("refund", counter.value, fact_at.value)) if refund else chosen(chat)
+summary = editor.summary(subject) if writer.value == "written" else None
+memo = subject.memo if summary in (None, subject.scenario.summary) else private()
+windows = REFUND_WINDOWS if refund else tuple(subject.windows)
+window = Slider("window", "Window", subject.scenario.window, windows, most=10_000_000)
+budget = view.budget_at(subject, window.value)
+
+page = LessonPage("policies")
+with page.controls():
+    chat.show()
+    if refund:
+        counter.show()
+page.show(
+    live.View(view.classic, [subject, summary], [window], memo),
+    lambda: challenges.shorter_summary(subject.chat, budget, classic_three(summary)["summarise"], subject.facts),
+)
+
+name, tab = page.tabs("Map", "All strategies", "Model answers", "Change it", "Exact prompts", "Drift", "Benchmark")
+with tab, explained():
+    if name == "Map":
+        charts.show(memo(view.kept_map, subject, summary, windows), "Which policy keeps which fact at every window size")
+    elif name == "All strategies":
+        live.show(view.fact_table(subject, budget), SHARED(view.failures, tuple(course_text()["failures"].items())))
+    elif name == "Model answers":
+        answers.panel(subject, budget, summary)
+    elif name == "Change it":
+        with row():
+            writer.show()
+            if refund:
+                fact_at.show()
+        editor.panel(subject, shipped("refund", counter.value, fact_at.value) if refund else None)
+    elif name == "Exact prompts":
+        live.show(view.exact_prompts(subject, summary, window.value))
+    elif name == "Drift":
+        live.show(SHARED(drifting, shipped("billing")))
+    else:
+        data = Choice("data", "Data set", "tau", list(SHARED(view.benchmark)["sets"])).show()
+        plot, table = st.columns(2)
+        with plot:
+            figure = SHARED(view.survival, data, ("hybrid", "trim_messages", "summarise", "retrieve", "state"))
+            charts.show(figure, "Needed facts kept against the budget")
+        with table:
+            live.show(SHARED(view.survival_table, data))
+page.finish()

@@ -1,0 +1,42 @@
+import streamlit as st
+
+from ctxlab.course.examples import recorded_runs
+from ctxlab.ui import charts, live
+from ctxlab.ui.controls import Choice, Number, Slider
+from ctxlab.ui.lesson import LessonPage
+from ctxlab.ui.memo import SHARED, private
+from ctxlab.ui.panels import experiment
+from ctxlab.ui.shell import explained
+from ctxlab.ui.views import position as view
+
+runs = {**recorded_runs(), **experiment.own_results()}
+names = {key: "Your results" if key == experiment.OWN else run.model.name.split("/")[-1] for key, run in runs.items()}
+which = Choice("run", "Model", next(iter(runs)), names)
+results = runs[which.value]
+memo = private() if which.value == experiment.OWN else SHARED
+design = results.experiment
+length = Choice(f"length-{which.value}", "Prompt length", design.lengths[-1], {n: f"{n:,}" for n in design.lengths})
+depth = Slider("depth", "Position of the answer", 50, design.depths, "{}%".format)
+
+page = LessonPage("position")
+with page.controls():
+    which.show()
+    length.show()
+page.show(live.View(view.by_position, [results, length.value], [depth], memo))
+
+name, tab = page.tabs("One prompt", "Heatmap and published curves", "Run your own")
+with tab, explained():
+    if name == "One prompt":
+        question = Number("question", "Question", 1, 1, design.questions, 1).show()
+        live.show(memo(view.one_prompt, results, question, length.value, depth.value))
+    elif name == "Heatmap and published curves":
+        ours, theirs = st.columns(2)
+        with ours:
+            charts.show(memo(view.heatmap, results), "Right answers by prompt length and position")
+        with theirs:
+            figure, source = SHARED(view.published)
+            charts.show(figure, "Published accuracy by the place of the right document")
+            live.show(source)
+    else:
+        experiment.panel(on_results=lambda: which.set(experiment.OWN))
+page.finish()
