@@ -20,6 +20,10 @@ def memoised_counter():
 
 def trim(messages, window, counter=None, as_dicts=False):
     kept = trim_messages(
-        messages, max_tokens=window, token_counter=counter or memoised_counter(), strategy="last", include_system=True
+        messages,
+        max_tokens=window,
+        token_counter=counter or memoised_counter(),
+        strategy="last",
+        include_system=True,
     )
     return convert_to_openai_messages(kept) if as_dicts else kept

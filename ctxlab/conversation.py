@@ -64,7 +64,9 @@ def calls_of(message: Message) -> list[ToolCall]:
     if not calls and not older:
         return []
     try:
-        functions: list[Any] = [call.get("function") or call["custom"] for call in calls] if calls else [older]
+        functions: list[Any] = (
+            [call.get("function") or call["custom"] for call in calls] if calls else [older]
+        )
         return [ToolCall(str(f["name"]), _as_json(f.get("arguments", f.get("input")))) for f in functions]
     except (AttributeError, KeyError, TypeError, ValueError, RecursionError):
         raise CtxlabError(

@@ -90,7 +90,9 @@ class Scenario:
             "evidence": [{"source": e.source, "text": e.text} for e in self.evidence],
         }
         # A lone surrogate has no UTF-8 form, but its JSON escape does.
-        return json.dumps(data, ensure_ascii=False, indent=1).encode(errors="backslashreplace").decode() + "\n"
+        return (
+            json.dumps(data, ensure_ascii=False, indent=1).encode(errors="backslashreplace").decode() + "\n"
+        )
 
 
 def _model(name: object) -> str:

@@ -27,11 +27,17 @@ price = prices.current()
 
 chat = chat_choice("billing")
 subject = chosen(chat)
-window = Number("window", "Window", 5000 if chat.value == "billing" else subject.scenario.window, 1, MOST, 500)
+window = Number(
+    "window", "Window", 5000 if chat.value == "billing" else subject.scenario.window, 1, MOST, 500
+)
 budget = budget_at(subject, window.value)
 policy = Choice("policy", "Policy", "sliding", list(POLICIES))
-rule = Choice("cache", "Cache", rule_name_for(prices.model().value), {k: r.label for k, r in CACHE_RULES.items()})
-stamp = Choice("timestamp", "A timestamp in each prompt", "none", {"none": "None", "first": "First", "last": "Last"})
+rule = Choice(
+    "cache", "Cache", rule_name_for(prices.model().value), {k: r.label for k, r in CACHE_RULES.items()}
+)
+stamp = Choice(
+    "timestamp", "A timestamp in each prompt", "none", {"none": "None", "first": "First", "last": "Last"}
+)
 cache = CACHE_RULES[rule.value]
 
 page = LessonPage("cost")

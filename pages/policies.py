@@ -16,7 +16,9 @@ from ctxlab.ui.views.answers import drifting
 chat = chat_choice("refund", "billing")
 counter = Choice("counter", "Counter", COUNTERS[0], {"words": "words × 1.3", "gpt-4o": "gpt-4o"})
 fact_at = Choice("fact", "The amount is said in message", FACT_AT, FACT_PLACES)
-writer = Choice("summary", "Summary", "written", {"written": "Written, knowing the question", "extractive": "Extractive"})
+writer = Choice(
+    "summary", "Summary", "written", {"written": "Written, knowing the question", "extractive": "Extractive"}
+)
 
 refund = chat.value == "refund"
 subject = editor.edited(shipped("refund", counter.value, fact_at.value)) if refund else chosen(chat)
@@ -33,15 +35,24 @@ with page.controls():
         counter.show()
 page.show(
     live.View(view.classic, [subject, summary], [window], memo),
-    lambda: challenges.shorter_summary(subject.chat, budget, classic_three(summary)["summarise"], subject.facts),
+    lambda: challenges.shorter_summary(
+        subject.chat, budget, classic_three(summary)["summarise"], subject.facts
+    ),
 )
 
-name, tab = page.tabs("Map", "All strategies", "Model answers", "Change it", "Exact prompts", "Drift", "Benchmark")
+name, tab = page.tabs(
+    "Map", "All strategies", "Model answers", "Change it", "Exact prompts", "Drift", "Benchmark"
+)
 with tab, explained():
     if name == "Map":
-        charts.show(memo(view.kept_map, subject, summary, windows), "Which policy keeps which fact at every window size")
+        charts.show(
+            memo(view.kept_map, subject, summary, windows),
+            "Which policy keeps which fact at every window size",
+        )
     elif name == "All strategies":
-        live.show(view.fact_table(subject, budget), SHARED(view.failures, tuple(course_text()["failures"].items())))
+        live.show(
+            view.fact_table(subject, budget), SHARED(view.failures, tuple(course_text()["failures"].items()))
+        )
     elif name == "Model answers":
         answers.panel(subject, budget, summary)
     elif name == "Change it":
@@ -58,7 +69,9 @@ with tab, explained():
         data = Choice("data", "Data set", "tau", list(SHARED(view.benchmark)["sets"])).show()
         plot, table = st.columns(2)
         with plot:
-            figure = SHARED(view.survival, data, ("hybrid", "trim_messages", "summarise", "retrieve", "state"))
+            figure = SHARED(
+                view.survival, data, ("hybrid", "trim_messages", "summarise", "retrieve", "state")
+            )
             charts.show(figure, "Needed facts kept against the budget")
         with table:
             live.show(SHARED(view.survival_table, data))

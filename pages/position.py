@@ -10,12 +10,17 @@ from ctxlab.ui.shell import explained
 from ctxlab.ui.views import position as view
 
 runs = {**recorded_runs(), **experiment.own_results()}
-names = {key: "Your results" if key == experiment.OWN else run.model.name.split("/")[-1] for key, run in runs.items()}
+names = {
+    key: "Your results" if key == experiment.OWN else run.model.name.split("/")[-1]
+    for key, run in runs.items()
+}
 which = Choice("run", "Model", next(iter(runs)), names)
 results = runs[which.value]
 memo = private() if which.value == experiment.OWN else SHARED
 design = results.experiment
-length = Choice(f"length-{which.value}", "Prompt length", design.lengths[-1], {n: f"{n:,}" for n in design.lengths})
+length = Choice(
+    f"length-{which.value}", "Prompt length", design.lengths[-1], {n: f"{n:,}" for n in design.lengths}
+)
 depth = Slider("depth", "Position of the answer", 50, design.depths, "{}%".format)
 
 page = LessonPage("position")

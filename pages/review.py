@@ -23,7 +23,13 @@ with tabs[names.index(shown.value)]:
             given = answers.get(question.id)
             for at, option in enumerate(question.options):
                 if given is None:
-                    st.button(option, key=f"option-{at}", width="stretch", on_click=progress.answer, args=(question, at, number))
+                    st.button(
+                        option,
+                        key=f"option-{at}",
+                        width="stretch",
+                        on_click=progress.answer,
+                        args=(question, at, number),
+                    )
             if given is not None:
                 st.markdown(question.feedback(given))
                 label = f"See it in {lessons()[question.lesson].title} →"

@@ -24,7 +24,9 @@ with page.controls():
     preset = samples()["texts"][sample.show()]
     label.show()
 with page.stage:
-    text = kept_text(f"text.{sample.value}", "Type or paste anything, then press Ctrl+Enter", preset, height=100)
+    text = kept_text(
+        f"text.{sample.value}", "Type or paste anything, then press Ctrl+Enter", preset, height=100
+    )
 memo = SHARED if text == preset else private()
 page.show(
     live.View(view.tokenised, [text, model.value, label.value, whitespace.value], [], memo),
@@ -42,7 +44,9 @@ with tab, explained():
     elif name == "Languages":
         live.show(SHARED(view.languages, models))
     elif name == "How BPE learns":
-        source = Choice("learn", "Learn from", "twister", {"twister": "A tongue twister", "text": "The text above"})
+        source = Choice(
+            "learn", "Learn from", "twister", {"twister": "A tongue twister", "text": "The text above"}
+        )
         taught = typed(f"text.{sample.value}", preset) if source.show() == "text" else samples()["bpe"]
         merges = Slider("merges", "Merges", 0, range(len(memo(view.merges, taught))), plays=True)
         live.View(view.bpe, [taught], [merges], memo).show()

@@ -36,7 +36,9 @@ with st.expander("Model, budget and facts of your own"), row():
 st.header("What each policy keeps", anchor=False)
 table = st.empty()
 if not subject.facts:
-    live.show(markup.note("No value in this chat is used again later. Add the facts that matter to you, above."))
+    live.show(
+        markup.note("No value in this chat is used again later. Add the facts that matter to you, above.")
+    )
 for name in loader.progress(POLICIES, "Fitting the chat under each policy"):
     subject.memo(outcome, subject, budget, name)
 with table:
@@ -50,7 +52,10 @@ with explained():
     stored = replace(own, facts=subject.facts, window=budget.window, reply=budget.reply, margin=budget.margin)
     downloads = {
         "The fitted prompt": ("prompt.json", lambda: json.dumps(fitted.to_request(), indent=1)),
-        "The comparison as CSV": ("comparison.csv", lambda: view.comparison_csv(subject, budget).encode("utf-8-sig", "replace")),
+        "The comparison as CSV": (
+            "comparison.csv",
+            lambda: view.comparison_csv(subject, budget).encode("utf-8-sig", "replace"),
+        ),
         "The scenario file": ("scenario.json", stored.to_json),
         "The same in Python": ("fit_chat.py", lambda: view.python_lines(subject, budget, policy.value)),
     }

@@ -18,7 +18,11 @@ def assistant(text):
 def tool_round(*results, name="lookup"):
     """One message that makes a call for each result, then the results. The ids repeat, as in real logs."""
     calls = [
-        {"id": f"call_{at}", "type": "function", "function": {"name": name, "arguments": json.dumps({"n": at})}}
+        {
+            "id": f"call_{at}",
+            "type": "function",
+            "function": {"name": name, "arguments": json.dumps({"n": at})},
+        }
         for at in range(len(results))
     ]
     answers = [{"role": "tool", "tool_call_id": f"call_{at}", "content": r} for at, r in enumerate(results)]
@@ -30,7 +34,9 @@ def small_talk(messages, first=user):
     topics = ["the weather", "the garden", "a film", "the commute", "lunch", "a podcast", "the weekend"]
     speakers = [first, assistant if first is user else user]
     return [
-        speakers[at % 2](f"Let us chat a little more about {topics[at % 7]}, as there is plenty to say about it.")
+        speakers[at % 2](
+            f"Let us chat a little more about {topics[at % 7]}, as there is plenty to say about it."
+        )
         for at in range(messages)
     ]
 

@@ -81,11 +81,26 @@ def to_csv(comparisons: Iterable[Comparison]) -> str:
     out = StringIO()
     writer = csv.writer(out)
     writer.writerow(
-        ["policy", "tokens", "messages", "smallest_window", "fact", "said_in", "kept", "carrier", "left_at", "why"]
+        [
+            "policy",
+            "tokens",
+            "messages",
+            "smallest_window",
+            "fact",
+            "said_in",
+            "kept",
+            "carrier",
+            "left_at",
+            "why",
+        ]
     )
     for c in comparisons:
-        facts = [[_inert(s.fact.name), s.said_in, s.kept, _inert(s.carrier), s.left_at, s.why] for s in c.statuses]
-        writer.writerows([c.policy, c.tokens, c.messages, c.smallest_window, *row] for row in facts or [[""] * 6])
+        facts = [
+            [_inert(s.fact.name), s.said_in, s.kept, _inert(s.carrier), s.left_at, s.why] for s in c.statuses
+        ]
+        writer.writerows(
+            [c.policy, c.tokens, c.messages, c.smallest_window, *row] for row in facts or [[""] * 6]
+        )
     return out.getvalue()
 
 

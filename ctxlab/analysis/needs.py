@@ -54,7 +54,9 @@ def facts_at_risk(chat: Chat, most: int = MOST) -> list[Fact]:
 def _values(chat: Chat) -> Iterator[tuple[int, str, str]]:
     said = ""
     for block in chat.blocks:
-        for offset, (message, text) in enumerate(zip(block.messages, block.texts, strict=True) if block.number else ()):
+        for offset, (message, text) in enumerate(
+            zip(block.messages, block.texts, strict=True) if block.number else ()
+        ):
             calls = calls_of(message)
             how = "result" if message["role"] in RESULT_ROLES else "call" if calls else "text"
             for value in _ARGUMENT.findall(text) if calls else ():
@@ -74,5 +76,7 @@ def facts_after_edit(facts: Sequence[Fact], chat: Chat) -> tuple[Fact, ...]:
         return tuple(facts)
     said = " ".join(block.texts[0] for block in chat.blocks if block.role == "user")
     values = dict.fromkeys(match[0] for match in _STATED.finditer(said))
-    new = [Fact(value, (value,), "value") for value in values if not any(f.within(fold(value)) for f in still)]
+    new = [
+        Fact(value, (value,), "value") for value in values if not any(f.within(fold(value)) for f in still)
+    ]
     return (*still, *new[:3])

@@ -62,8 +62,15 @@ def cut_reply(reply: object, room: int) -> tuple[str, bool]:
 def priorities(fitted: Fitted, recent: int) -> list[tuple[str, int, list[str], list[str]]]:
     """The builder's tiers in order: each one's name, tokens, what it kept and what it dropped."""
     latest = fitted.chat.length - recent
-    pinned = {block.number + at for block in fitted.pinned if block.number for at in range(len(block.messages))}
-    names = ("Rules, tools, state and the question", f"The last {recent} messages", "Evidence by rank", "Older history")
+    pinned = {
+        block.number + at for block in fitted.pinned if block.number for at in range(len(block.messages))
+    }
+    names = (
+        "Rules, tools, state and the question",
+        f"The last {recent} messages",
+        "Evidence by rank",
+        "Older history",
+    )
 
     def tier(number: int, section: Section | None = None) -> int:
         if section == Section.EVIDENCE:
@@ -72,7 +79,12 @@ def priorities(fitted: Fitted, recent: int) -> list[tuple[str, int, list[str], l
 
     tokens = [fitted.schemas + fitted.chat.counter.start, 0, 0, 0]
     kept: list[list[str]] = [[], [], [], []]
-    dropped: list[list[str]] = [[], [], [f"{source}: {why}" for source, why in fitted.dropped_evidence.items()], []]
+    dropped: list[list[str]] = [
+        [],
+        [],
+        [f"{source}: {why}" for source, why in fitted.dropped_evidence.items()],
+        [],
+    ]
     for part in fitted.parts:
         tokens[tier(part.number, part.section)] += part.tokens
         if not part.number:
@@ -82,7 +94,9 @@ def priorities(fitted: Fitted, recent: int) -> list[tuple[str, int, list[str], l
         own = [fate for fate in fitted.fates if fate.number and tier(fate.number) == at]
         kept[at] += filter(None, [spans([fate.number for fate in own if fate.number in sent])])
         for why in dict.fromkeys(fate.why for fate in own if fate.number not in sent):
-            dropped[at].append(f"{spans([f.number for f in own if f.number not in sent and f.why == why])}: {why}")
+            dropped[at].append(
+                f"{spans([f.number for f in own if f.number not in sent and f.why == why])}: {why}"
+            )
     return list(zip(names, tokens, kept, dropped, strict=True))
 
 

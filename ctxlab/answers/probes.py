@@ -46,7 +46,9 @@ def questions(fitted: Fitted, facts: tuple[Fact, ...]) -> list[Question]:
 
 
 def _probe(chat: str, question: str) -> list[Message]:
-    text = f"Here is a support chat.\n\n{chat}\n\nAnswer in one short sentence, from the chat alone. {question}"
+    text = (
+        f"Here is a support chat.\n\n{chat}\n\nAnswer in one short sentence, from the chat alone. {question}"
+    )
     return [{"role": "user", "content": text}]
 
 

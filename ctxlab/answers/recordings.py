@@ -29,17 +29,28 @@ class Recording(NamedTuple):
     @classmethod
     def make(cls, model: Model, messages: Sequence[Message], max_tokens: int) -> "Recording":
         reply = model(messages, max_tokens)
-        identity = Identity(model.identity.name, model.identity.revision, {**model.identity.settings, "max_tokens": max_tokens})
+        identity = Identity(
+            model.identity.name,
+            model.identity.revision,
+            {**model.identity.settings, "max_tokens": max_tokens},
+        )
         return cls(prompt_hash(messages), reply, identity, date.today().isoformat())
 
     def line(self) -> str:
-        row = {"prompt": self.prompt, "reply": asdict(self.reply), "model": asdict(self.model), "date": self.date}
+        row = {
+            "prompt": self.prompt,
+            "reply": asdict(self.reply),
+            "model": asdict(self.model),
+            "date": self.date,
+        }
         return json.dumps({"version": VERSION, **row}) + "\n"
 
 
 def read(path: Path) -> list[Recording]:
     rows = map(json.loads, path.read_bytes().splitlines()) if path.exists() else ()
-    return [Recording(row["prompt"], Reply(**row["reply"]), Identity(**row["model"]), row["date"]) for row in rows]
+    return [
+        Recording(row["prompt"], Reply(**row["reply"]), Identity(**row["model"]), row["date"]) for row in rows
+    ]
 
 
 @cache

@@ -8,7 +8,15 @@ import click
 
 from ctxlab.analysis.overflow import spans
 from ctxlab.api import prepare
-from ctxlab.cli.options import budget_of, budget_options, chat_options, facts_to_keep, keep_option, pick, read_all
+from ctxlab.cli.options import (
+    budget_of,
+    budget_options,
+    chat_options,
+    facts_to_keep,
+    keep_option,
+    pick,
+    read_all,
+)
 from ctxlab.cli.output import print_json, print_table, say
 from ctxlab.facts import track
 from ctxlab.pipeline import build
@@ -46,12 +54,17 @@ def command(
         runs = groupby(fitted.fates, lambda fate: (bool(fate.number), fate.outcome, fate.why))
         print_table(
             ["Messages", "Fate", "Why"],
-            ([spans([f.number for f in run]) if own else "system prompt", *fate] for (own, *fate), run in runs),
+            (
+                [spans([f.number for f in run]) if own else "system prompt", *fate]
+                for (own, *fate), run in runs
+            ),
         )
         if statuses:
             print_table(["Fact", "Fate"], ([status.fact.name, status.story] for status in statuses))
         estimate = " (an estimate)" * chat.counter.estimate
-        say(f"{fitted.tokens:,} of {budget.input:,} tokens{estimate}; {fitted.kept:,} of {chat.length:,} messages.")
+        say(
+            f"{fitted.tokens:,} of {budget.input:,} tokens{estimate}; {fitted.kept:,} of {chat.length:,} messages."
+        )
     lost = [status for status in statuses if status.fact in guarded and not status.kept]
     for status in lost:
         say(f"{status.fact.name}: {status.story}", err=True)

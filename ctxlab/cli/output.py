@@ -47,7 +47,10 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]], title:
     table = Table(
         *(
             Column(
-                name, overflow="fold", min_width=0 if at else min(max((len(str(r[0])) for r in body), default=0), 12), justify="right" if any(type(r[at]) is int for r in body) else "left"
+                name,
+                overflow="fold",
+                min_width=0 if at else min(max((len(str(r[0])) for r in body), default=0), 12),
+                justify="right" if any(type(r[at]) is int for r in body) else "left",
             )
             for at, name in enumerate(columns)
         ),

@@ -46,7 +46,9 @@ _RULE_BY_NAME = {"claude": "anthropic", "gemini": "gemini", r"gpt-(5\.[6-9]|[6-9
 
 
 def rule_name_for(model: str) -> str:
-    return next((rule for pattern, rule in _RULE_BY_NAME.items() if re.search(pattern, model.lower())), "openai")
+    return next(
+        (rule for pattern, rule in _RULE_BY_NAME.items() if re.search(pattern, model.lower())), "openai"
+    )
 
 
 def common_prefix(before: Fitted, after: Fitted) -> int:

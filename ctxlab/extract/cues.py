@@ -26,7 +26,9 @@ _CUES = {
         "已确认|决定|確認しました|決めました",
     ),
 }
-_CUE = re.compile("|".join(rf"(?P<{kind}>\b(?:{spaced})\b|{unspaced})" for kind, (spaced, unspaced) in _CUES.items()))
+_CUE = re.compile(
+    "|".join(rf"(?P<{kind}>\b(?:{spaced})\b|{unspaced})" for kind, (spaced, unspaced) in _CUES.items())
+)
 
 
 def cue(sentence: str) -> str:

@@ -3,4 +3,12 @@
 from ctxlab.formats.files import COMMAND_LIMIT, PAGE_LIMIT, load, read_file, read_scenarios
 from ctxlab.formats.readers import ChatLike, as_conversation
 
-__all__ = ["COMMAND_LIMIT", "PAGE_LIMIT", "ChatLike", "as_conversation", "load", "read_file", "read_scenarios"]
+__all__ = [
+    "COMMAND_LIMIT",
+    "PAGE_LIMIT",
+    "ChatLike",
+    "as_conversation",
+    "load",
+    "read_file",
+    "read_scenarios",
+]

@@ -64,4 +64,6 @@ def _lower_types(schema: Any) -> Any:
     """Gemini writes "STRING" where JSON Schema has "string"."""
     if not isinstance(schema, Mapping):
         return schema
-    return {k: v.lower() if k == "type" and isinstance(v, str) else _lower_types(v) for k, v in schema.items()}
+    return {
+        k: v.lower() if k == "type" and isinstance(v, str) else _lower_types(v) for k, v in schema.items()
+    }

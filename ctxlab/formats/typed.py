@@ -11,7 +11,19 @@ from ctxlab.formats.transcript import Transcript
 #: In order of trust. With "Assistant:" in a chat, a line such as "Model: X200" is part of a message.
 _LABELS = {
     "system": ("system", "system prompt", "developer"),
-    "user": ("user", "human", "customer", "client", "you", "me", "q", "benutzer", "kunde", "用户", "ユーザー"),
+    "user": (
+        "user",
+        "human",
+        "customer",
+        "client",
+        "you",
+        "me",
+        "q",
+        "benutzer",
+        "kunde",
+        "用户",
+        "ユーザー",
+    ),
     "assistant": (
         *("assistant", "ai", "chatgpt", "claude", "gemini", "copilot", "gpt", "bot", "agent", "support"),
         *("model", "a", "assistent", "助手", "アシスタント"),

@@ -36,7 +36,10 @@ def retreats(chat: Chat, budget: Budget, policy: Policy, extras: Extras) -> Iter
     )
     if history:
         smaller = Budget(fitted.tokens - history + history // 3, 0, caps=budget.caps)
-        yield "summarised older history", build(chat, smaller, Summarise(), replace(extras, evidence=tuple(sent)))
+        yield (
+            "summarised older history",
+            build(chat, smaller, Summarise(), replace(extras, evidence=tuple(sent))),
+        )
 
 
 def ask(model: Model, chat: Chat, budget: Budget, policy: Policy, extras: Extras = NO_EXTRAS) -> Answered:

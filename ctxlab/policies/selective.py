@@ -22,4 +22,6 @@ class Selective:
         marked = [block for block in reversed(history) if block.memo(_is_marked)]
         # Short ones first, or one pasted document would take the place of twenty promises.
         marked.sort(key=lambda block: block.tokens.bit_length())
-        return Choice(by_rank(history, marked, room.free), why="no rule marked it, or marked messages filled the budget")
+        return Choice(
+            by_rank(history, marked, room.free), why="no rule marked it, or marked messages filled the budget"
+        )

@@ -32,7 +32,11 @@ def resume(path: Path, experiment: Experiment, model: Identity) -> Results:
     if data.count(b"\n") and not data.endswith(b"\n"):
         data = data[: data.rindex(b"\n") + 1]
     results = parse_results(data)
-    if (results.experiment, results.model.name, results.model.revision) != (experiment, model.name, model.revision):
+    if (results.experiment, results.model.name, results.model.revision) != (
+        experiment,
+        model.name,
+        model.revision,
+    ):
         raise CtxlabError(f"{path} holds a run with another model or other settings. Choose another file.")
     # Written beside the file and then moved, so that a kill at this moment loses nothing either.
     fresh = path.with_name(path.name + ".part")

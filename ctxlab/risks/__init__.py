@@ -6,4 +6,13 @@ from ctxlab.risks.permissions import NotPermitted, check_call
 from ctxlab.risks.redaction import redact
 from ctxlab.risks.store import MemoryStore, Owner
 
-__all__ = ["MemoryStore", "NotPermitted", "Owner", "Record", "StoredSummary", "check_call", "delimit", "redact"]
+__all__ = [
+    "MemoryStore",
+    "NotPermitted",
+    "Owner",
+    "Record",
+    "StoredSummary",
+    "check_call",
+    "delimit",
+    "redact",
+]

@@ -18,7 +18,10 @@ MISSES = (
 _PATTERNS = (
     ("KEY", r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----(?s:.*?)(?:-----END [A-Z ]{0,20}PRIVATE KEY-----|\Z)()"),
     ("KEY", r"\b(?:sk-|AIza|hf_)[\w-]{16,}()"),
-    ("KEY", r"(?i:(?:password|passwd|secret|api[_ -]?key|token)[\"']? ?[:=] ?[\"']?|bearer )([^\s\"',;]{6,})"),
+    (
+        "KEY",
+        r"(?i:(?:password|passwd|secret|api[_ -]?key|token)[\"']? ?[:=] ?[\"']?|bearer )([^\s\"',;]{6,})",
+    ),
     ("EMAIL", r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63})+()"),
 )
 _CARD = re.compile(r"(?<!\d)(?:\d{13,19}|\d{4}([ -])(?:\d{4}\1\d{4}\1\d{4}|\d{6}\1\d{4,5}))(?!\d)")

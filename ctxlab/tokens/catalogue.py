@@ -13,10 +13,21 @@ from ctxlab.tokens.vocabulary import VOCABULARIES, Tokenizer, load
 #: The others are allowances, since there is no tokenizer or no chat template to measure with.
 MEASURED_ERROR, OPEN_MODEL_ERROR, ESTIMATE_ERROR = 0.05, 0.10, 0.30
 
-SUGGESTED = ("gpt-4o", "gpt-4o-mini", "gpt-4.1", "gpt-5", "o3", "gpt-4", "claude-sonnet-4-5", "gemini-2.5-pro")
+SUGGESTED = (
+    "gpt-4o",
+    "gpt-4o-mini",
+    "gpt-4.1",
+    "gpt-5",
+    "o3",
+    "gpt-4",
+    "claude-sonnet-4-5",
+    "gemini-2.5-pro",
+)
 
 _PROVIDER = re.compile(r"^(?:openai|azure|anthropic|google|models)[/:](?=gpt-|o\d|claude|gemini)")
-_NOT_PUBLIC = re.compile(r"claude|^(?:gemini|gemma|gpt-[6-9]|grok|llama|mistral|mixtral|qwen|deepseek|kimi|glm)")
+_NOT_PUBLIC = re.compile(
+    r"claude|^(?:gemini|gemma|gpt-[6-9]|grok|llama|mistral|mixtral|qwen|deepseek|kimi|glm)"
+)
 _REASONING = re.compile(r"gpt-[5-9]|o\d")
 _IMAGE_RULES = (
     (r"claude", images.patches(28, 1568)),
@@ -78,7 +89,13 @@ def counter_for(model: str | Path) -> Counter:
 def _counter(model: str) -> Counter:
     name = _plain(model)
     if name == "words":
-        return Counter("words", lambda text: round(len(text.split()) * 1.3), NO_MARKERS, estimate=True, error=ESTIMATE_ERROR)
+        return Counter(
+            "words",
+            lambda text: round(len(text.split()) * 1.3),
+            NO_MARKERS,
+            estimate=True,
+            error=ESTIMATE_ERROR,
+        )
     text = tokenizer_for(model).count
     if _is_open(model):
         return Counter(model, text, Markers(message=5, start=4), estimate=True, error=OPEN_MODEL_ERROR)

@@ -16,16 +16,23 @@ _DASHES = ("solid", "dash", "dot", "dashdot")
 _SYMBOLS = ("circle", "square", "diamond", "triangle-up", "x")
 
 
-def _figure(traces: list[dict[str, Any]], x: Mapping[str, Any], y: Mapping[str, Any], height: int = 340) -> Figure:
+def _figure(
+    traces: list[dict[str, Any]], x: Mapping[str, Any], y: Mapping[str, Any], height: int = 340
+) -> Figure:
     from plotly.graph_objects import Figure
 
-    axes = {"xaxis": {**x, "fixedrange": True, "automargin": True}, "yaxis": {**y, "fixedrange": True, "automargin": True}}
+    axes = {
+        "xaxis": {**x, "fixedrange": True, "automargin": True},
+        "yaxis": {**y, "fixedrange": True, "automargin": True},
+    }
     legend = {"orientation": "h", "y": 1.02, "yanchor": "bottom"}
     margin = {"l": 10, "r": 10, "t": 10, "b": 10}
     return Figure(traces, {**axes, "height": height, "margin": margin, "legend": legend, "template": {}})
 
 
-def curves(series: Mapping[str, Points], x: str, y: str, *, log: bool = False, markers: bool = False, **axis: Any) -> Figure:
+def curves(
+    series: Mapping[str, Points], x: str, y: str, *, log: bool = False, markers: bool = False, **axis: Any
+) -> Figure:
     traces = [
         {
             "type": "scatter",
@@ -37,7 +44,9 @@ def curves(series: Mapping[str, Points], x: str, y: str, *, log: bool = False, m
             "marker": {"symbol": symbol, "size": 8},
             "showlegend": True,
         }
-        for (name, (xs, ys)), colour, dash, symbol in zip(series.items(), cycle(_SERIES), cycle(_DASHES), cycle(_SYMBOLS))
+        for (name, (xs, ys)), colour, dash, symbol in zip(
+            series.items(), cycle(_SERIES), cycle(_DASHES), cycle(_SYMBOLS)
+        )
     ]
     scale = {"type": "log", "dtick": 1} if log else {"rangemode": "tozero"}
     return _figure(traces, {"title": x, **scale}, {"title": y, **scale, **axis})
@@ -71,7 +80,11 @@ def kept_map(rows: Mapping[str, Sequence[bool]], windows: Sequence[int]) -> Figu
             "x": list(windows),
             "y": [name if kept else None for kept in row],
             "line": {"width": 11, "color": _SERIES[groups.index(name.partition(":")[0]) % len(_SERIES)]},
-            "marker": {"symbol": "line-ns", "size": 8, "line": {"width": 2, "color": _SERIES[groups.index(name.partition(":")[0]) % len(_SERIES)]}},
+            "marker": {
+                "symbol": "line-ns",
+                "size": 8,
+                "line": {"width": 2, "color": _SERIES[groups.index(name.partition(":")[0]) % len(_SERIES)]},
+            },
             "showlegend": False,
             "hovertemplate": "%{y} is kept at %{x:,}<extra></extra>",
         }
@@ -82,7 +95,9 @@ def kept_map(rows: Mapping[str, Sequence[bool]], windows: Sequence[int]) -> Figu
     return _figure(traces, x, y, 90 + 24 * len(names))
 
 
-def heatmap(values: Sequence[Sequence[float | None]], xs: Sequence[str], ys: Sequence[str], x: str, y: str) -> Figure:
+def heatmap(
+    values: Sequence[Sequence[float | None]], xs: Sequence[str], ys: Sequence[str], x: str, y: str
+) -> Figure:
     """Of percentages, each written in its cell."""
     trace = {
         "type": "heatmap",

@@ -35,7 +35,7 @@ def _go(lesson: Lesson, number: int, guess: int | None = None) -> None:
         values = lesson.steps[number - 2].settings if number > 1 else {}
     else:
         values = {**step.settings, **({} if guess is None else {"guess": str(guess)})}
-    settings.replace({**lesson.settings, **values, "step": str(number)})
+    settings.replace({**values, "step": str(number)})
 
 
 def show(lesson: Lesson, challenge: Callable[[], Attempt] | None) -> None:
@@ -56,7 +56,9 @@ def show(lesson: Lesson, challenge: Callable[[], Attempt] | None) -> None:
             st.markdown(head + _verdict(step) + step.text)
         if step.challenge and challenge:
             done, said = challenge()
-            (st.success if done else st.info)(f"{'✓ Done.' if done else 'Not yet.'} {said}".replace("$", r"\$"))
+            (st.success if done else st.info)(
+                f"{'✓ Done.' if done else 'Not yet.'} {said}".replace("$", r"\$")
+            )
         with row():
             st.button("Back", on_click=_go, args=(lesson, number - 1), key="back")
             onward = ("Next", number + 1) if number < last else ("Finish", 0)
@@ -69,4 +71,8 @@ def _verdict(step: Step) -> str:
     if not step.question:
         return ""
     guess = step.options[Number("guess", "Guess", 0, 0, len(step.options) - 1, 1).value]
-    return f"**✓ Right: {guess}.** " if guess == step.answer else f"**✗ You said {guess}; it is {step.answer}.** "
+    return (
+        f"**✓ Right: {guess}.** "
+        if guess == step.answer
+        else f"**✗ You said {guess}; it is {step.answer}.** "
+    )

@@ -30,7 +30,9 @@ Draw = Callable[..., str]
 class View:
     """`draw(*held, *values)` gives the frame for one value of each slider."""
 
-    def __init__(self, draw: Draw, held: Sequence[Hashable], sliders: Sequence[Slider], memo: Memo = SHARED) -> None:
+    def __init__(
+        self, draw: Draw, held: Sequence[Hashable], sliders: Sequence[Slider], memo: Memo = SHARED
+    ) -> None:
         self.sliders = sliders
         self.name = draw.__name__
         values = tuple(slider.value for slider in sliders)
@@ -39,7 +41,12 @@ class View:
         for at, slider in enumerate(sliders):
             stops = tuple(sorted({*slider.stops, slider.default, values[at]}))
             self.frames.append(memo(_frames, draw, (*held, *values[:at]), stops, values[at + 1 :]))
-            about = {"key": slider.key, "label": slider.label, "plays": slider.plays, "at": stops.index(values[at])}
+            about = {
+                "key": slider.key,
+                "label": slider.label,
+                "plays": slider.plays,
+                "at": stops.index(values[at]),
+            }
             self.heads.append({**about, "stops": stops, "said": [slider.say(stop) for stop in stops]})
         if not sliders:
             self.frames.append(memo(_still, draw, tuple(held)))
@@ -54,7 +61,9 @@ class View:
                     slider.set(values[slider.key])
 
         seen = ((st.session_state.get(key) or {}).get("moved") or {}).get("when")
-        _component()(key=key, data=_packed(self.heads, self.frames, look=look, seen=seen), on_moved_change=moved)
+        _component()(
+            key=key, data=_packed(self.heads, self.frames, look=look, seen=seen), on_moved_change=moved
+        )
 
     def saved(self, title: str) -> str:
         """One HTML file in which the main slider works with no server."""

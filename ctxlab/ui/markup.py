@@ -116,7 +116,9 @@ def bar(sizes: Mapping[str, float] | Mapping[Section, int], scale: float, *, thi
 
 
 def legend(labels: Mapping[str, object]) -> Markup:
-    return div("legend", *(tag("span", "", tag("i", f"c-{colour}"), label) for colour, label in labels.items()))
+    return div(
+        "legend", *(tag("span", "", tag("i", f"c-{colour}"), label) for colour, label in labels.items())
+    )
 
 
 def sized_legend(sizes: Mapping[str, int] | Mapping[Section, int]) -> Markup:
@@ -128,7 +130,9 @@ def columns(stacks: Iterable[Mapping[str, float] | Mapping[Section, int]], scale
     return Markup(
         "".join(
             "<span>"
-            + "".join(f'<i class="c-{c}" style="height:{percent(n, scale)}"></i>' for c, n in stack.items() if n > 0)
+            + "".join(
+                f'<i class="c-{c}" style="height:{percent(n, scale)}"></i>' for c, n in stack.items() if n > 0
+            )
             + "</span>"
             for stack in stacks
         )
@@ -147,13 +151,19 @@ def level(size: float, scale: float, label: str) -> Markup:
 def table(label: str, head: Sequence[object], rows: Iterable[Sequence[object]]) -> Markup:
     body = list(rows)
     kinds = ["n" if any(type(row[at]) is int for row in body) else "" for at in range(len(head))]
-    lines = [tag("tr", "", *(tag("td", k, number(c)) for k, c in zip(kinds, row, strict=True))) for row in body]
+    lines = [
+        tag("tr", "", *(tag("td", k, number(c)) for k, c in zip(kinds, row, strict=True))) for row in body
+    ]
     top = tag("tr", "", *(tag("th", kind, cell) for kind, cell in zip(kinds, head, strict=True)))
     return Markup(scrolling(label, tag("table", "", top, *lines), kind="wide"))
 
 
 def text(words: str, marked: Sequence[str] = ()) -> Markup:
-    shown = words if len(words) <= LONGEST else f"{words[:LONGEST]}\n[{len(words) - LONGEST:,} more characters not shown]"
+    shown = (
+        words
+        if len(words) <= LONGEST
+        else f"{words[:LONGEST]}\n[{len(words) - LONGEST:,} more characters not shown]"
+    )
     pieces = re.split(f"({'|'.join(map(re.escape, marked))})", shown) if marked else [shown]
     return div("text", *(tag("mark", "", piece) if at % 2 else piece for at, piece in enumerate(pieces)))
 
@@ -170,7 +180,12 @@ def prompt(fitted: Fitted, marked: Sequence[str] = (), label: str = "The exact p
         note(f"The first {hidden:,} messages are not shown.") if hidden else "",
         passage(Section.TOOLS, f"tool schemas · {fitted.schemas:,} tokens", "") if fitted.schemas else "",
         *(
-            passage(p.section, f"{p.message['role']} · {p.label} · {count(p.tokens, 'token')}", readable(p.message), marked)
+            passage(
+                p.section,
+                f"{p.message['role']} · {p.label} · {count(p.tokens, 'token')}",
+                readable(p.message),
+                marked,
+            )
             for p in parts
         ),
         part="prompt",

@@ -39,14 +39,22 @@ def content_policy(app: ASGIApp) -> ASGIApp:
 def compressed_scripts(app: ASGIApp) -> ASGIApp:
     """Each is compressed once. Starlette's middleware would do it again for every learner in the room."""
     folder = Path(st.__file__).parent / "static" / "static"
-    scripts = {file.relative_to(folder).as_posix(): file for kind in ("js", "css") for file in folder.glob(f"*/*.{kind}")}
+    scripts = {
+        file.relative_to(folder).as_posix(): file
+        for kind in ("js", "css")
+        for file in folder.glob(f"*/*.{kind}")
+    }
 
     async def serving(scope: Scope, receive: Receive, send: Send) -> None:
         file = scripts.get(scope["path"].rpartition("/static/")[2]) if scope["type"] == "http" else None
         if not file or "gzip" not in Headers(scope=scope).get("accept-encoding", ""):
             return await app(scope, receive, send)
         # Their names hold a hash of their content.
-        headers = {"Content-Encoding": "gzip", "Cache-Control": "max-age=31536000, immutable", "Vary": "Accept-Encoding"}
+        headers = {
+            "Content-Encoding": "gzip",
+            "Cache-Control": "max-age=31536000, immutable",
+            "Vary": "Accept-Encoding",
+        }
         body = await run_in_threadpool(_compressed, file)
         await Response(body, headers=headers, media_type=guess_type(file)[0])(scope, receive, send)
 

@@ -22,7 +22,11 @@ _REPLY = 200
 
 
 def panel(subject: Subject, budget: Budget, summary: str | None) -> None:
-    ways = {"three": "The three above", "refund": "All, on the refund chat", "billing": "All, on the billing chat"}
+    ways = {
+        "three": "The three above",
+        "refund": "All, on the refund chat",
+        "billing": "All, on the billing chat",
+    }
     shown = Choice("answers", "Policies", "three", ways).show()
     policies = classic_three(summary) if shown == "three" else POLICIES
     if shown != "three":
@@ -34,12 +38,16 @@ def panel(subject: Subject, budget: Budget, summary: str | None) -> None:
         with explained():
             _ask_live(subject, budget, policies, replies)
     live.show(
-        answers({name: fitted for name, fitted in fits.items() if fitted}, subject.facts, replies, model_name()),
+        answers(
+            {name: fitted for name, fitted in fits.items() if fitted}, subject.facts, replies, model_name()
+        ),
         markup.note(f"In a window of {budget.window:,}. {access.NOT_SET_UP * (not access.has_model())}"),
     )
 
 
-def _ask_live(subject: Subject, budget: Budget, policies: dict[str, Policy], replies: dict[str, Reply]) -> None:
+def _ask_live(
+    subject: Subject, budget: Budget, policies: dict[str, Policy], replies: dict[str, Reply]
+) -> None:
     with row():
         name = st.selectbox("Ask the live model under", list(policies), width=200)
         asked = st.button("Ask")
@@ -59,5 +67,7 @@ def _ask_live(subject: Subject, budget: Budget, policies: dict[str, Policy], rep
             live.show(markup.passage("plain", head, answered.reply.text))
     if summarised:
         with st.spinner("Asking the model"):
-            fitted = build(subject.chat, budget, Summarise(summariser=ModelSummariser(access.visitor_model())))
+            fitted = build(
+                subject.chat, budget, Summarise(summariser=ModelSummariser(access.visitor_model()))
+            )
         live.show(markup.alert(fitted.failure) if fitted.failure else "", markup.prompt(fitted))

@@ -39,16 +39,35 @@ def panel(on_results: Callable[[], None]) -> None:
         seed = Number("seed", "Seed", 0, 0, 10**9, 1).show()
     design = Experiment(questions, positions, (length,), seed)
     stated = SHARED(_plan, design)
-    command = f"ctxlab position --questions {questions} --positions {positions} --length {length} --seed {seed}"
+    command = (
+        f"ctxlab position --questions {questions} --positions {positions} --length {length} --seed {seed}"
+    )
     live.show(
-        markup.stats({"calls, with the controls": stated.calls, "input tokens": stated.tokens, "at most": dollars(stated.cost)}),
-        markup.note(f"Prices: {price_or_teaching(model_name()).source}. {access.NOT_SET_UP * (not access.has_model())}"),
-        markup.passage("plain", "From a terminal, where a run resumes and has no cap", f"{command} --out results.jsonl"),
+        markup.stats(
+            {
+                "calls, with the controls": stated.calls,
+                "input tokens": stated.tokens,
+                "at most": dollars(stated.cost),
+            }
+        ),
+        markup.note(
+            f"Prices: {price_or_teaching(model_name()).source}. {access.NOT_SET_UP * (not access.has_model())}"
+        ),
+        markup.passage(
+            "plain", "From a terminal, where a run resumes and has no cap", f"{command} --out results.jsonl"
+        ),
     )
     with row():
-        started = access.has_model() and st.button(f"Run it ({access.calls_left():,} calls left)", type="primary")
+        started = access.has_model() and st.button(
+            f"Run it ({access.calls_left():,} calls left)", type="primary"
+        )
         if stated.tokens <= _MOST_DOWNLOAD:
-            st.download_button("Download the prompts", lambda: "".join(design.prompts_jsonl()), "prompts.jsonl", on_click="ignore")
+            st.download_button(
+                "Download the prompts",
+                lambda: "".join(design.prompts_jsonl()),
+                "prompts.jsonl",
+                on_click="ignore",
+            )
         if own := own_results().get(OWN):
             st.download_button("Download your results", own.to_jsonl, "results.jsonl", on_click="ignore")
     if started:
@@ -74,7 +93,9 @@ def _run(design: Experiment, on_results: Callable[[], None]) -> None:
     results = earlier if earlier and resumes else new_results(design, model.identity)
     pending = results.pending
     if len(pending) > access.calls_left():
-        raise CtxlabError(f"That takes {len(pending):,} calls, and {access.calls_left():,} are left. Make it smaller.")
+        raise CtxlabError(
+            f"That takes {len(pending):,} calls, and {access.calls_left():,} are left. Make it smaller."
+        )
     bar = st.progress(0.0, "Asking the model")
     try:
         for done, call in enumerate(run(design, pending, model), 1):

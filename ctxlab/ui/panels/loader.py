@@ -50,12 +50,16 @@ def panel() -> Subject:
             label = "An export or its ZIP, a request, a log or a typed transcript. Only you see it, and it is not stored."
             st.file_uploader(label, key="chat file", on_change=_uploaded, width="stretch")
         samples = chat_choice("billing", "refund")
-        sample = replace(samples, label="Sample", options={k: samples.name(k) for k in samples.options if k != OWN})
+        sample = replace(
+            samples, label="Sample", options={k: samples.name(k) for k in samples.options if k != OWN}
+        )
         if source == "sample":
             sample.show()
     if source == "paste":
         text = kept_text(_PASTED, "JSON, or lines that start with User: and Assistant:", "", height=130)
-        st.button("Analyse", type="primary", on_click=lambda: _load(typed(_PASTED, text).encode(errors="replace")))
+        st.button(
+            "Analyse", type="primary", on_click=lambda: _load(typed(_PASTED, text).encode(errors="replace"))
+        )
     if source != "sample" and (error := st.session_state.get(_ERROR)):
         live.show(markup.alert(error))
     if source != "sample" and _LOADED in st.session_state:
@@ -70,7 +74,9 @@ def panel() -> Subject:
 
 def _title(scenarios: list[Scenario], at: int) -> str:
     chat = scenarios[at].conversation
-    return f"{at + 1}. {markup.clipped(chat.title, 60) or 'Untitled'} ({markup.count(len(chat.messages), 'message')})".encode(errors="replace").decode()
+    return f"{at + 1}. {markup.clipped(chat.title, 60) or 'Untitled'} ({markup.count(len(chat.messages), 'message')})".encode(
+        errors="replace"
+    ).decode()
 
 
 def _own() -> Subject:
@@ -78,7 +84,9 @@ def _own() -> Subject:
     first = next((at for at, scenario in enumerate(scenarios) if scenario.conversation.messages), 0)
     number = st.session_state.setdefault(_NUMBER, first)
     if len(scenarios) > 1:
-        picked = st.selectbox("Conversation", range(len(scenarios)), number, lambda at: _title(scenarios, at), width=520)
+        picked = st.selectbox(
+            "Conversation", range(len(scenarios)), number, lambda at: _title(scenarios, at), width=520
+        )
         if picked != number:
             st.session_state[_NUMBER] = picked
             settings.put("window", None)
@@ -105,7 +113,12 @@ def _subject(scenario: Scenario) -> Subject:
 
 
 def _model() -> Choice[str]:
-    return Choice("model", "Model", "", {"": "The chat's own", **{m: m for m in (*SUGGESTED, *open_tokenizers(), "words")}})
+    return Choice(
+        "model",
+        "Model",
+        "",
+        {"": "The chat's own", **{m: m for m in (*SUGGESTED, *open_tokenizers(), "words")}},
+    )
 
 
 def _adjusted(subject: Subject) -> Subject:
@@ -114,9 +127,14 @@ def _adjusted(subject: Subject) -> Subject:
 
 
 def _with(subject: Subject, model: str, added: tuple[str, ...]) -> Subject:
-    facts = (*(f for f in subject.facts if f.name not in added), *(Fact(text, (text,), "you added it") for text in added))
+    facts = (
+        *(f for f in subject.facts if f.name not in added),
+        *(Fact(text, (text,), "you added it") for text in added),
+    )
     scenario = replace(subject.scenario, model=model or subject.scenario.model, facts=facts)
-    return Subject(scenario, private=True, chat=subject.chat if scenario.model == subject.scenario.model else None)
+    return Subject(
+        scenario, private=True, chat=subject.chat if scenario.model == subject.scenario.model else None
+    )
 
 
 def model_menu() -> None:

@@ -20,9 +20,16 @@ def model() -> Choice[str]:
 def _fields() -> tuple[Price, list[Number[float]]]:
     name = model().value
     listed = SHARED(price_of, name, date.today())
-    rates = {"input": listed.input, "output": listed.output, "cached": listed.input if listed.cached is None else listed.cached}
+    rates = {
+        "input": listed.input,
+        "output": listed.output,
+        "cached": listed.input if listed.cached is None else listed.cached,
+    }
     # Each model has its own settings, so that an edit of one price does not follow to the next model.
-    return listed, [Number(f"{name}-{kind}", f"$ per million, {kind}", float(rate), 0.0, 10_000.0, 0.25) for kind, rate in rates.items()]
+    return listed, [
+        Number(f"{name}-{kind}", f"$ per million, {kind}", float(rate), 0.0, 10_000.0, 0.25)
+        for kind, rate in rates.items()
+    ]
 
 
 def current() -> Price:

@@ -25,7 +25,9 @@ def answers() -> dict[str, int]:
         if isinstance(stored, Mapping):
             st.session_state.setdefault(_ANSWERS, {k: at for k, at in stored.items() if type(at) is int})
 
-    component("quiz_storage", js=_STORAGE)(key="quiz storage", data=st.session_state.get(_ANSWERS), on_stored_change=restore)
+    component("quiz_storage", js=_STORAGE)(
+        key="quiz storage", data=st.session_state.get(_ANSWERS), on_stored_change=restore
+    )
     return dict(st.session_state.get(_ANSWERS, {}))
 
 
@@ -54,7 +56,13 @@ def footer(questions: Sequence[Question], given: Mapping[str, int], number: int)
     right = sum(given[question.id] == question.answer for question in answered)
     with row():
         st.button("Back", disabled=number == 1, on_click=_turn_to, args=(number - 1,))
-        st.button("Next question", type="primary", disabled=number == len(questions), on_click=_turn_to, args=(number + 1,))
+        st.button(
+            "Next question",
+            type="primary",
+            disabled=number == len(questions),
+            on_click=_turn_to,
+            args=(number + 1,),
+        )
         st.button("Start again", type="tertiary", on_click=_restart)
     said = f"Question {number} of {len(questions)}. You have {right} right of {len(answered)} answered."
     st.progress(len(answered) / len(questions), said, width=760)

@@ -30,10 +30,18 @@ def recorded_line(fitted: Fitted, facts: tuple[Fact, ...]) -> Markup:
     if not recording:
         return m.note("No model answer is recorded for this exact prompt.")
     head = m.tag("small", "", f"A real model, recorded. {question.text}")
-    return m.div("", head, m.div("", _judged(question, fitted, recording.reply)), part="answer", style="margin-top:auto")
+    return m.div(
+        "",
+        head,
+        m.div("", _judged(question, fitted, recording.reply)),
+        part="answer",
+        style="margin-top:auto",
+    )
 
 
-def answers(fits: Mapping[str, Fitted], facts: tuple[Fact, ...], live: Mapping[str, Reply], live_model: str) -> Markup:
+def answers(
+    fits: Mapping[str, Fitted], facts: tuple[Fact, ...], live: Mapping[str, Reply], live_model: str
+) -> Markup:
     """`live` holds this visitor's own replies, by the hash of their prompt."""
     rows, sources, asked = [], set(), []
     for name, fitted in fits.items():
@@ -41,10 +49,19 @@ def answers(fits: Mapping[str, Fitted], facts: tuple[Fact, ...], live: Mapping[s
         for question in (asked := questions(fitted, facts)):
             if reply := live.get(prompt_hash(question.prompt)):
                 sources.add(f"Live: {live_model}.")
-                row.append(m.join([_judged(question, fitted, reply), m.tag("small", "", f" Live, {reply.seconds:.1f} s.")]))
+                row.append(
+                    m.join(
+                        [
+                            _judged(question, fitted, reply),
+                            m.tag("small", "", f" Live, {reply.seconds:.1f} s."),
+                        ]
+                    )
+                )
             elif recording := recorded(question.prompt):
                 model = recording.model
-                sources.add(f"Recorded on {recording.date}: {model.name}, revision {model.revision[:8]}, greedy decoding.")
+                sources.add(
+                    f"Recorded on {recording.date}: {model.name}, revision {model.revision[:8]}, greedy decoding."
+                )
                 row.append(_judged(question, fitted, recording.reply))
             else:
                 row.append(m.tag("small", "", "Not recorded for this exact prompt."))
@@ -54,15 +71,28 @@ def answers(fits: Mapping[str, Fitted], facts: tuple[Fact, ...], live: Mapping[s
 
 
 def drifting(subject: Subject) -> str:
-    writers: dict[str, Summariser] = {"The model's summary": ModelSummariser(Playback()), "The extractive one": extractive}
+    writers: dict[str, Summariser] = {
+        "The model's summary": ModelSummariser(Playback()),
+        "The extractive one": extractive,
+    }
     runs = [list(drift(subject.chat, subject.facts, writer)) for writer in writers.values()]
     marked = [spelling for fact in subject.facts for spelling in fact.spellings]
     rows: list[Sequence[object]] = []
     for rounds in zip(*runs, strict=True):
         cells = [
-            m.join([m.mark(all(r.facts.values()), f"{sum(r.facts.values())} of {len(r.facts)} facts"), m.text(r.text, marked)])
+            m.join(
+                [
+                    m.mark(all(r.facts.values()), f"{sum(r.facts.values())} of {len(r.facts)} facts"),
+                    m.text(r.text, marked),
+                ]
+            )
             for r in rounds
         ]
         rows.append([rounds[0].upto, *cells])
     said = f"Each summary is written from the one before and the next few messages. Recorded from {Playback().identity.name}."
-    return m.join([m.note(said), m.div("roomy", m.table("Summaries, round by round", ["Up to message", *writers], rows))])
+    return m.join(
+        [
+            m.note(said),
+            m.div("roomy", m.table("Summaries, round by round", ["Up to message", *writers], rows)),
+        ]
+    )

@@ -26,7 +26,14 @@ _KINDS = {
 def formula(head_size: int, precision: str, requests: int, tokens: int, layers: int, heads: int) -> str:
     stack, each = Stack.uniform(layers, heads, head_size), PRECISIONS[precision]
     size = stack.bytes(tokens, each) * requests
-    factors = {"K and V": 2, "layers": layers, "KV heads": heads, "head size": head_size, "bytes a value": f"{each:g}", "tokens": tokens}
+    factors = {
+        "K and V": 2,
+        "layers": layers,
+        "KV heads": heads,
+        "head size": head_size,
+        "bytes a value": f"{each:g}",
+        "tokens": tokens,
+    }
     factors |= {"requests": requests} if requests > 1 else {}
     terms = [piece for label, value in factors.items() for piece in (m.stat(value, label), "×")][:-1]
     shape = f"--across:{layers};--down:{heads};width:{m.percent(layers, LAYERS[-1])};height:{m.percent(heads, HEADS[-1])}"
@@ -34,7 +41,13 @@ def formula(head_size: int, precision: str, requests: int, tokens: int, layers: 
     full = f"{share:.1%} of one" if share <= 1 else f"{share:,.1f} times one"
     return m.join(
         [
-            m.div("formula", *terms, "=", m.stat(binary(size), f"{size / 1e9:,.3g} GB" if size < 1e12 else f"{size / 1e9:,.0f} GB"), part="formula"),
+            m.div(
+                "formula",
+                *terms,
+                "=",
+                m.stat(binary(size), f"{size / 1e9:,.3g} GB" if size < 1e12 else f"{size / 1e9:,.0f} GB"),
+                part="formula",
+            ),
             m.grid(
                 m.card(
                     f"One token: {binary(stack.bytes(1, each))}",
@@ -44,12 +57,21 @@ def formula(head_size: int, precision: str, requests: int, tokens: int, layers: 
                 ),
                 m.card(
                     f"All tokens: {full} {_GPU} GiB GPU",
-                    m.div("cells", m.tag("i", "c-over" if share > 1 else "c-plain", style=f"--across:1;--down:1;width:100%;min-height:2px;height:{m.percent(min(share, 1), 1)}")),
+                    m.div(
+                        "cells",
+                        m.tag(
+                            "i",
+                            "c-over" if share > 1 else "c-plain",
+                            style=f"--across:1;--down:1;width:100%;min-height:2px;height:{m.percent(min(share, 1), 1)}",
+                        ),
+                    ),
                     m.note("The weights need room there too."),
                     part="gpu",
                 ),
             ),
-            m.caption(f"{m.count(requests, 'request')} of {tokens:,} tokens: {size:,} bytes, at {stack.bytes(1, each):,} a token."),
+            m.caption(
+                f"{m.count(requests, 'request')} of {tokens:,} tokens: {size:,} bytes, at {stack.bytes(1, each):,} a token."
+            ),
         ]
     )
 
@@ -61,7 +83,10 @@ def attention_curves(layers: int, heads: int, head_size: int, precision: str, re
     series = {
         f"{name} ({m.count(count, 'KV head')})": (
             lengths,
-            [Stack.uniform(layers, count, head_size).bytes(n, PRECISIONS[precision]) * requests / GIB for n in lengths],
+            [
+                Stack.uniform(layers, count, head_size).bytes(n, PRECISIONS[precision]) * requests / GIB
+                for n in lengths
+            ],
         )
         for name, count in kinds.items()
     }
@@ -70,22 +95,45 @@ def attention_curves(layers: int, heads: int, head_size: int, precision: str, re
 
 def real_model(stack: Stack, precision: str, tokens: int) -> str:
     each = PRECISIONS[precision]
-    size, plain, unwindowed = (f(tokens, each) for f in (stack.bytes, stack.plain_bytes, stack.unwindowed_bytes))
+    size, plain, unwindowed = (
+        f(tokens, each) for f in (stack.bytes, stack.plain_bytes, stack.unwindowed_bytes)
+    )
     layers = (m.tag("i", f"c-{_KINDS[layer.kind][0]}", _KINDS[layer.kind][1]) for layer in stack.layers[:400])
-    key = " · ".join(f"{_KINDS[kind][1]}: {kind}" for kind in dict.fromkeys(layer.kind for layer in stack.layers))
-    rows: list[list[object]] = [[line.kind, line.sum, binary(line.bytes)] for line in stack.lines(tokens, each)]
+    key = " · ".join(
+        f"{_KINDS[kind][1]}: {kind}" for kind in dict.fromkeys(layer.kind for layer in stack.layers)
+    )
+    rows: list[list[object]] = [
+        [line.kind, line.sum, binary(line.bytes)] for line in stack.lines(tokens, each)
+    ]
     rows.append([m.tag("b", "", "Attention cache"), f"{size:,} bytes", m.tag("b", "", both_units(size))])
     if unwindowed != size:
         rows.append(["Windows allocated in full", "as some engines do", binary(unwindowed)])
     if stack.state_bytes:
-        rows.append(["Fixed state, besides", "linear or Mamba layers, at any length", binary(stack.state_bytes)])
+        rows.append(
+            ["Fixed state, besides", "linear or Mamba layers, at any length", binary(stack.state_bytes)]
+        )
     if plain:
-        rows.append(["The plain formula", f"{len(stack.layers)} layers × {stack.plain.shape} × {each:g} bytes × {tokens:,} tokens", binary(plain)])
-    said = "The plain formula does not apply." if not (size and plain) else (
-        "The plain formula is right for this model at this length." if abs(plain / size - 1) <= 0.01
-        else f"The plain formula gives {plain / size:.1f} times the real size."
+        rows.append(
+            [
+                "The plain formula",
+                f"{len(stack.layers)} layers × {stack.plain.shape} × {each:g} bytes × {tokens:,} tokens",
+                binary(plain),
+            ]
+        )
+    said = (
+        "The plain formula does not apply."
+        if not (size and plain)
+        else (
+            "The plain formula is right for this model at this length."
+            if abs(plain / size - 1) <= 0.01
+            else f"The plain formula gives {plain / size:.1f} times the real size."
+        )
     )
-    past = f" That is past the model's stated context of {stack.context:,}." if tokens > (stack.context or tokens) else ""
+    past = (
+        f" That is past the model's stated context of {stack.context:,}."
+        if tokens > (stack.context or tokens)
+        else ""
+    )
     return m.join(
         [
             m.div("layers", *layers),
@@ -101,12 +149,18 @@ def on_a_gpu(stack: Stack, precision: str, gpu_gib: int, weights_gb: float, toke
     fit = serving(stack, tokens, longest, gpu_gib, weights_gb, PRECISIONS[precision])
     total, weights = gpu_gib * GIB, weights_gb * 1e9
     if not fit.room:
-        return m.caption(f"The weights alone take {both_units(weights)}, and do not fit in {USABLE:.0%} of {gpu_gib} GiB.")
+        return m.caption(
+            f"The weights alone take {both_units(weights)}, and do not fit in {USABLE:.0%} of {gpu_gib} GiB."
+        )
 
     def way(title: str, requests: int, each: int) -> str:
         used = requests * fit.paged
         sizes = {"weights": weights, "cache": used, "unused": requests * each - used}
-        return m.card(f"{title}: {m.count(requests, 'request')}", m.bar(sizes, total), m.note(f"{binary(each)} for each."))
+        return m.card(
+            f"{title}: {m.count(requests, 'request')}",
+            m.bar(sizes, total),
+            m.note(f"{binary(each)} for each."),
+        )
 
     return m.join(
         [

@@ -34,7 +34,9 @@ def _rows(subject: Subject) -> list[tuple[int, Markup, Markup]]:
     rows = []
     for before, number in pairwise([0, *spread(1, subject.chat.length, ROWS)]):
         badges = [letter for letter, at in first.items() if before < at <= number]
-        rows.append((number, *(line(parts[number], gone=gone, most=48, badges=badges) for gone in (False, True))))
+        rows.append(
+            (number, *(line(parts[number], gone=gone, most=48, badges=badges) for gone in (False, True)))
+        )
     return [(number, here, gone) for number, here, gone in rows]
 
 
@@ -44,8 +46,16 @@ def sliding(subject: Subject, state: bool, last: int) -> str:
     rows = (here if number in sent else gone for number, here, gone in subject.memo(_rows, subject))
     carriers = [carrier(fact, fitted) for fact in subject.facts]
     facts = []
-    for letter, fact, said, held in zip(ascii_uppercase, subject.facts, subject.memo(_said, subject), carriers, strict=False):
-        where = f"said in message {said[0]}" if said and said[0] else "in the system prompt" if said else "never said"
+    for letter, fact, said, held in zip(
+        ascii_uppercase, subject.facts, subject.memo(_said, subject), carriers, strict=False
+    ):
+        where = (
+            f"said in message {said[0]}"
+            if said and said[0]
+            else "in the system prompt"
+            if said
+            else "never said"
+        )
         fate = "lost" if not held else "kept by the state" if held == "state" else "kept"
         about = m.div("", m.mark(bool(held), fact.name), m.tag("small", "", f"{fate} · {where}"))
         facts.append(m.div("fact", m.tag("i", "badge", letter), about))
@@ -55,8 +65,16 @@ def sliding(subject: Subject, state: bool, last: int) -> str:
         [
             m.div(
                 "beside",
-                m.card(f"The customer sees all {whole.length:,} messages", m.div("lines two", *rows), part="messages"),
-                m.card(f"The model receives {fitted.kept:,}{extra}", *facts or [m.note("No facts to track.")], part="facts"),
+                m.card(
+                    f"The customer sees all {whole.length:,} messages",
+                    m.div("lines two", *rows),
+                    part="messages",
+                ),
+                m.card(
+                    f"The model receives {fitted.kept:,}{extra}",
+                    *facts or [m.note("No facts to track.")],
+                    part="facts",
+                ),
             ),
             m.caption(
                 f"The model has {sum(map(bool, carriers))} of {len(carriers)} facts, "
@@ -69,8 +87,16 @@ def sliding(subject: Subject, state: bool, last: int) -> str:
 def both_sides(subject: Subject, state: bool, last: int) -> str:
     fitted = kept(subject, state, last)
     marked = [spelling for fact in subject.facts for spelling in fact.spellings]
-    spoken = [p for p in untrimmed(subject.chat).parts if p.number and p.message["role"] != "tool" and p.message.get("content")]
-    seen = (passage for p in spoken[-m.MOST_PARTS :] for passage in [m.passage(p.section, f"{p.message['role']} · {p.label}", readable(p.message), marked)])
+    spoken = [
+        p
+        for p in untrimmed(subject.chat).parts
+        if p.number and p.message["role"] != "tool" and p.message.get("content")
+    ]
+    seen = (
+        passage
+        for p in spoken[-m.MOST_PARTS :]
+        for passage in [m.passage(p.section, f"{p.message['role']} · {p.label}", readable(p.message), marked)]
+    )
     return m.grid(
         m.card("What the customer sees", m.scrolling("What the customer sees", *seen)),
         m.card("What the model receives", m.prompt(fitted, marked)),

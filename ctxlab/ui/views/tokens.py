@@ -41,30 +41,51 @@ def chips(text: str, model: str, label: str = "text", whitespace: bool = False) 
 
     drawn = list(map(chip, split(text, model)))
     chunks = "".join(f"<div>{''.join(drawn[at : at + _CHUNK])}</div>" for at in range(0, len(drawn), _CHUNK))
-    return m.scrolling("Tokens", Markup(chunks), kind="chips" if label == "text" else "chips labelled", part="chips")
+    return m.scrolling(
+        "Tokens", Markup(chunks), kind="chips" if label == "text" else "chips labelled", part="chips"
+    )
 
 
 def tokenised(text: str, model: str, label: str, whitespace: bool) -> str:
     if len(text) > MOST_CHARACTERS:
-        raise CtxlabError(f"The text has {len(text):,} characters, and this page shows {MOST_CHARACTERS:,} at most.")
+        raise CtxlabError(
+            f"The text has {len(text):,} characters, and this page shows {MOST_CHARACTERS:,} at most."
+        )
     real = tokenizer_for(model).count(text)
     rules = guesses(text, real)
     worst = max(rules, key=lambda guess: abs(guess.error))
     figures = {"tokens": real, "characters": len(text)}
     figures |= {f"by {guess.rule} ({guess.error:+.0%})": guess.tokens for guess in rules}
     way = "too few" if worst.error < 0 else "too many"
-    story = f"The rule of {worst.rule} guesses {abs(worst.error):.0%} {way}." if worst.error else "Both rules get it right."
-    said = f"{m.count(len(text), 'character')} make {m.count(real, 'token')}. {story}" if text else "Type something."
+    story = (
+        f"The rule of {worst.rule} guesses {abs(worst.error):.0%} {way}."
+        if worst.error
+        else "Both rules get it right."
+    )
+    said = (
+        f"{m.count(len(text), 'character')} make {m.count(real, 'token')}. {story}"
+        if text
+        else "Type something."
+    )
     return m.join([chips(text, model, label, whitespace), m.stats(figures), m.caption(said)])
 
 
 def vocabularies(text: str, models: tuple[str, ...]) -> str:
     text = text[:MOST_CHARACTERS]
     cards = (
-        m.card(f"{name}: {m.count(tokenizer_for(name).count(text), 'token')}", m.note(VOCABULARIES.get(name, "an open model")), chips(text[:EXCERPT], name))
+        m.card(
+            f"{name}: {m.count(tokenizer_for(name).count(text), 'token')}",
+            m.note(VOCABULARIES.get(name, "an open model")),
+            chips(text[:EXCERPT], name),
+        )
         for name in models
     )
-    return m.join([m.grid(*cards, least=17), m.note(f"Counts are of the whole text; chips show its first {EXCERPT} characters.")])
+    return m.join(
+        [
+            m.grid(*cards, least=17),
+            m.note(f"Counts are of the whole text; chips show its first {EXCERPT} characters."),
+        ]
+    )
 
 
 def languages(models: tuple[str, ...]) -> str:
@@ -74,7 +95,9 @@ def languages(models: tuple[str, ...]) -> str:
         count = tokenizer_for(model).count
         return f"{count(sentence)} ({count(sentence) / count(sentences['English']):.1f}×)"
 
-    rows = ([name, sentence, *(cell(model, sentence) for model in models)] for name, sentence in sentences.items())
+    rows = (
+        [name, sentence, *(cell(model, sentence) for model in models)] for name, sentence in sentences.items()
+    )
     return m.table("Tokens by language", ["Language", "The same meaning", *models], rows)
 
 
@@ -108,7 +131,9 @@ def request(chat: Conversation | None, model: str) -> str:
     label = "An estimate: this model's tokenizer or markers are not public. " * prepared.counter.estimate
     return m.join(
         [
-            m.caption(f"{label}The request is {prepared.tokens:,} tokens, and {hidden:,} of them are not in its visible text."),
+            m.caption(
+                f"{label}The request is {prepared.tokens:,} tokens, and {hidden:,} of them are not in its visible text."
+            ),
             m.table("The request's tokens", ["Item", "Kind", "Tokens", "What the model gets"], rows),
         ]
     )

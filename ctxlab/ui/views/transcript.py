@@ -23,4 +23,10 @@ def lines(everything: Iterable[Part], fitted: Fitted, part: str = "") -> Markup:
     sent: Container[int] = {id(own.message) for own in fitted.parts}
     drawn = [(own.number, line(own, gone=id(own.message) not in sent)) for own in everything]
     notes = [line(added, most=400) for added in fitted.added]
-    return div("lines", *(d for number, d in drawn if not number), *notes, *(d for number, d in drawn if number), part=part)
+    return div(
+        "lines",
+        *(d for number, d in drawn if not number),
+        *notes,
+        *(d for number, d in drawn if number),
+        part=part,
+    )

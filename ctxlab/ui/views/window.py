@@ -37,7 +37,11 @@ def filling(subject: Subject, budget: Budget, message: int, window: int) -> str:
     growth, most = subject.memo(_growth, subject)
     scale, fitted = max(window, most), overflow.trimmed
     later = m.div("later", style=f"width:{m.percent(subject.chat.length - message, subject.chat.length)}")
-    limit = m.level(budget.input, most, f"input budget {budget.input:,}") if 0 < budget.input < most else m.join([])
+    limit = (
+        m.level(budget.input, most, f"input budget {budget.input:,}")
+        if 0 < budget.input < most
+        else m.join([])
+    )
     axis = ("message 1", "what each call would need", f"message {subject.chat.length:,}")
     picture = [m.chart(growth, later, limit, axis=axis, high=5.5, part="growth")]
     if isinstance(fitted, ContextOverflow):
@@ -46,7 +50,9 @@ def filling(subject: Subject, budget: Budget, message: int, window: int) -> str:
     frame = m.div("", m.bar(sizes, window), style=f"width:{m.percent(max(window, scale / 2), scale)}")
     head = m.tag("h2", "", f"The window of {window:,} tokens, as sent")
     picture.append(m.div("stack", head, frame, m.sized_legend(sizes), part="window", style="gap:0.25rem"))
-    return m.join([*picture, _endings(subject, overflow, fitted), m.caption(_story(overflow, fitted, message))])
+    return m.join(
+        [*picture, _endings(subject, overflow, fitted), m.caption(_story(overflow, fitted, message))]
+    )
 
 
 def _dropped(fitted: Fitted) -> list[str]:
@@ -64,7 +70,10 @@ def _endings(subject: Subject, overflow: Overflow, fitted: Fitted) -> Markup:
     trimmed = f"No error, but it drops {' and '.join(dropped)}" + f" ({m.count(lost, 'fact')})" * bool(lost)
     return m.grid(
         m.card("If you send it all", m.mark(not overflow.rejected_by, rejected)),
-        m.card("If the reply gets what is left", m.mark(room == reply, "The reply has its room" if room == reply else cut)),
+        m.card(
+            "If the reply gets what is left",
+            m.mark(room == reply, "The reply has its room" if room == reply else cut),
+        ),
         m.card("If the app trims it", m.mark(not dropped, trimmed if dropped else "Nothing is dropped")),
         least=12,
         part="endings",
@@ -93,7 +102,10 @@ def builder(subject: Subject, budget: Budget, message: int) -> str:
         for rank, (name, tokens, kept, dropped) in enumerate(priorities(fitted, RECENT), 1)
     )
     return m.grid(
-        m.card("Priority decides what stays", m.table("Priorities", ["Priority", "Tokens", "Kept", "Dropped"], rows)),
+        m.card(
+            "Priority decides what stays",
+            m.table("Priorities", ["Priority", "Tokens", "Kept", "Dropped"], rows),
+        ),
         m.card("It never decides where things go", m.prompt(fitted)),
         least=24,
     )
@@ -101,14 +113,23 @@ def builder(subject: Subject, budget: Budget, message: int) -> str:
 
 def broken_reply(room: int) -> str:
     text, parses = cut_reply(samples()["reply"], room)
-    said = "The stop reason is “stop”, and the JSON parses." if parses else "The stop reason is “length”, and the JSON is broken."
+    said = (
+        "The stop reason is “stop”, and the JSON parses."
+        if parses
+        else "The stop reason is “length”, and the JSON is broken."
+    )
     shown = m.div("", m.passage("plain", "an illustrative reply", text), style="min-height:19rem")
     return m.join([m.caption(m.mark(parses, said)), shown])
 
 
 def plan() -> str:
     budget = next(iter(WINDOW_PRESETS.values()))
-    sizes = {"rules": PLANNED_RULES, **budget.caps, "reply": budget.reply, "free": budget.window - planned(budget)}
+    sizes = {
+        "rules": PLANNED_RULES,
+        **budget.caps,
+        "reply": budget.reply,
+        "free": budget.window - planned(budget),
+    }
     said = f"A plan for a window of {budget.window:,}: {planned(budget):,} planned, and {sizes['free']:,} of headroom."
     return m.join([m.note(said), m.bar(sizes, budget.window), m.sized_legend(sizes)])
 

@@ -24,7 +24,11 @@ def usage(subject: Subject, budget: Budget, window: int) -> str:
     budget = replace(budget, window=window)
     calls, growth, most = subject.memo(_calls, subject)
     full = Utilisation.of(calls, budget)
-    limit = m.level(budget.input, most, f"input budget {budget.input:,}") if 0 < budget.input <= most else m.join([])
+    limit = (
+        m.level(budget.input, most, f"input budget {budget.input:,}")
+        if 0 < budget.input <= most
+        else m.join([])
+    )
     bins = ({"over" if at == BINS else "plain": times} for at, times in enumerate(full.histogram))
     first = next((call.after for call in calls if call.tokens > budget.input), 0)
     said = f"Something must be dropped in {full.truncated:,} of {m.count(len(calls), 'call')}, first at message {first:,}"
@@ -52,10 +56,18 @@ def usage(subject: Subject, budget: Budget, window: int) -> str:
 
 def largest_messages(subject: Subject) -> str:
     rows = (
-        [big.number or "system", big.role, big.tokens, f"{big.tokens / subject.chat.tokens:.0%}", m.text(m.clipped(big.text, 240))]
+        [
+            big.number or "system",
+            big.role,
+            big.tokens,
+            f"{big.tokens / subject.chat.tokens:.0%}",
+            m.text(m.clipped(big.text, 240)),
+        ]
         for big in largest(subject.chat)
     )
-    return m.table("The largest messages", ["Message", "Role", "Tokens", "Of the chat", "How it starts"], rows)
+    return m.table(
+        "The largest messages", ["Message", "Role", "Tokens", "Of the chat", "How it starts"], rows
+    )
 
 
 def least_window(subject: Subject, held_back: Budget, policy: str) -> int | str:
@@ -69,7 +81,9 @@ def fates(subject: Subject, budget: Budget, policy: str) -> str:
 
 
 def comparison_csv(subject: Subject, budget: Budget) -> str:
-    return to_csv(Comparison.of(name, policy, subject.chat, budget, subject.facts) for name, policy in POLICIES.items())
+    return to_csv(
+        Comparison.of(name, policy, subject.chat, budget, subject.facts) for name, policy in POLICIES.items()
+    )
 
 
 def python_lines(subject: Subject, budget: Budget, policy: str) -> str:

@@ -1,0 +1,182 @@
+"""The figures that lesson text may name, as `{group.name}`. Each group is computed on first use."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache
+
+from ctxlab.analysis.compare import carriers, smallest_window
+from ctxlab.analysis.overflow import Overflow
+from ctxlab.api import count
+from ctxlab.budget import UNBOUNDED, Budget
+from ctxlab.cost.caching import CACHE_RULES
+from ctxlab.cost.formulas import Growth
+from ctxlab.cost.prices import TEACHING_PRICE, dollars
+from ctxlab.course import challenges, examples
+from ctxlab.course.examples import chat_of, classic_three, samples
+from ctxlab.course.labs import injection
+from ctxlab.errors import unknown
+from ctxlab.kv.config import read_config
+from ctxlab.kv.serving import presets
+from ctxlab.kv.stack import PRECISIONS, Stack, binary
+from ctxlab.pipeline import NO_EXTRAS, RECENT, build
+from ctxlab.policies import POLICIES, LastN, State
+from ctxlab.position.experiment import Experiment
+from ctxlab.position.scores import place, scores
+from ctxlab.scenario import builtin
+from ctxlab.tokens import tokenizer_for
+
+Figures = dict[str, object]
+
+
+def _tokens() -> Figures:
+    size = tokenizer_for("gpt-4o").count
+    prose, code = "Tokenizers split words into pieces", "const id = '7f3a9c';"
+    languages = {name: size(sentence) for name, sentence in samples()["languages"].items()}
+    ids, request = samples()["texts"]["Ids"], samples()["request"]
+    return {
+        "prose": f"`{prose}` is {len(prose)} characters and {size(prose)} tokens",
+        "code": f"`{code}` is {len(code)} characters and {size(code)} tokens",
+        "ids_guess": round(len(ids) / 4),
+        "ids": size(ids),
+        "ids_real": "Far more" if size(ids) > len(ids) / 4 * 1.5 else "About that",
+        "dearest": max(languages, key=languages.__getitem__),
+        "dearest_times": f"{max(languages.values()) / languages['English']:.1f}",
+        "request": count(request),
+    }
+
+
+def _window() -> Figures:
+    chat, budget = chat_of("billing"), builtin("billing").budget
+    first = next(n for n in range(1, chat.length + 1) if Overflow(chat.upto(n), budget, NO_EXTRAS).over)
+    plan, _, builder = examples.WINDOW_PRESETS.values()
+    return {
+        "size": budget.window,
+        "reply": budget.reply,
+        "margin": budget.margin,
+        "input": budget.input,
+        "first_over": first,
+        "messages": chat.length,
+        "evidence": sum(passage.tokens(chat.counter) for passage in builtin("billing").evidence),
+        "large": plan.window,
+        "prompt": examples.planned(plan),
+        "left": plan.window - examples.planned(plan),
+        "history_cap": plan.caps["history"],
+        "builder_input": builder.input,
+        "recent": RECENT,
+        "slack": challenges.SLACK,
+    }
+
+
+def _sliding() -> Figures:
+    chat, facts = chat_of("billing"), builtin("billing").facts
+    return {
+        "messages": chat.length,
+        "tokens": chat.tokens,
+        "facts": len(facts),
+        "kept_of_half": sum(map(bool, carriers(chat, UNBOUNDED, LastN(chat.length // 2), facts))),
+        "kept_by_state": sum(map(bool, carriers(chat, UNBOUNDED, State(last=RECENT), facts))),
+        "state_tokens": build(chat, UNBOUNDED, State(last=RECENT)).tokens,
+        "target": challenges.FACTS_BUDGET,
+    }
+
+
+def _policies() -> Figures:
+    refund, chat = builtin("refund"), chat_of("refund")
+    three = classic_three(refund.summary)
+
+    def pattern(window: int) -> list[list[bool]]:
+        budget = Budget(window, refund.reply)
+        return [
+            list(map(bool, carriers(chat, budget, policy, refund.facts[:2]))) for policy in three.values()
+        ]
+
+    alike = [window for window in examples.REFUND_WINDOWS if pattern(window) == pattern(refund.window)]
+    return {
+        "needs": chat.tokens,
+        "needs_real": chat_of("refund", "gpt-4o").tokens,
+        "budget": refund.budget.input,
+        "window": refund.window,
+        "all_fit": chat.tokens + refund.reply,
+        "loses_rule": next(
+            name for name, kept in zip(three, pattern(refund.window), strict=True) if not kept[0]
+        ),
+        "from": alike[0],
+        "to": alike[-1],
+        "fact_at": examples.FACT_AT,
+        "extractive_least": smallest_window(chat, refund.budget, POLICIES["summarise"], refund.facts),
+        "to_beat": challenges.summary_to_beat(),
+    }
+
+
+def _cost() -> Figures:
+    plan, price = Growth(), TEACHING_PRICE
+    exact, double = replace(plan, exact=True), replace(plan, calls=2 * plan.calls)
+    return {
+        "calls": plan.calls,
+        "first": plan.inputs[0],
+        "last": plan.inputs[-1],
+        "total": plan.total,
+        "bill": dollars(plan.cost(price)),
+        "exact_total": exact.total,
+        "exact_bill": dollars(exact.cost(price)),
+        "doubled": f"About {round(double.cost(price) / plan.cost(price))} times",
+        "doubled_bill": dollars(double.cost(price)),
+        "one_read": f"{CACHE_RULES['anthropic'].multiple(1):g}",
+        "nine_reads": f"{CACHE_RULES['anthropic'].multiple(9):g}",
+    }
+
+
+def _kv() -> Figures:
+    stacks = [read_config(preset.config) for preset in presets().values()]
+    ratios = [stack.plain_bytes(32_768) / stack.bytes(32_768) for stack in stacks]
+    grouped = Stack.uniform(32, 8, 128)
+    return {
+        "per_token": grouped.bytes(1),
+        "grouped": binary(grouped.bytes(8192)),
+        "multi_head": binary(Stack.uniform(32, 32, 128).bytes(8192)),
+        "long": binary(grouped.bytes(131_072)),
+        "models": len(ratios),
+        "length": 32_768,
+        "plain_right": sum(abs(ratio - 1) <= 0.01 for ratio in ratios),
+        "plain_worst": round(max(ratios)),
+        "eight_bit": f"{PRECISIONS['q8_0']:g}",
+        "four_bit": f"{PRECISIONS['q4_0']:g}",
+        "users": challenges.USERS,
+        "user_tokens": challenges.USER_TOKENS,
+    }
+
+
+def _position() -> Figures:
+    run = next(iter(examples.recorded_runs().values()))
+    length, cells = run.experiment.lengths[-1], scores(run)
+    start, middle, end = (cells[length, depth].accuracy for depth in (0, 50, 100))
+    full = Experiment(200, 3, (12_000,))
+    calls = full.questions * full.positions
+    return {
+        "start": f"{start:.0%}",
+        "middle": f"{middle:.0%}",
+        "end": f"{end:.0%}",
+        "worst": place(min((start, 0), (middle, 50), (end, 100))[1]).capitalize(),
+        "questions": run.experiment.questions,
+        "full": f"{full.questions} questions at {full.positions} positions in {full.lengths[0]:,} tokens",
+        "full_calls": calls,
+        "full_tokens": f"{calls * full.lengths[0] / 1e6:g} million",
+    }
+
+
+def _risks() -> Figures:
+    return {"summary_passes_it": "No" if injection("summarised").safe else "Yes"}
+
+
+GROUPS: dict[str, Callable[[], Figures]] = {
+    group.__name__.lstrip("_"): cache(group)
+    for group in (_tokens, _window, _sliding, _policies, _cost, _kv, _position, _risks)
+}
+
+
+def figure(name: str) -> str:
+    group, _, key = name.partition(".")
+    figures = GROUPS[group]() if group in GROUPS else {}
+    if key not in figures:
+        raise unknown("figure in lesson text", name, [f"{group}.{known}" for known in figures] or GROUPS)
+    return f"{figures[key]:,}" if isinstance(figures[key], int) else str(figures[key])
