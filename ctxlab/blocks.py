@@ -141,6 +141,4 @@ def _role(message: Message, index: int) -> str:
             return role
     except (KeyError, TypeError, IndexError):
         raise CtxlabError(f'Entry {index + 1} of the chat is not a dict with a "role".') from None
-    raise CtxlabError(
-        f"Entry {index + 1} of the chat has the role {role!r:.40}. Roles are {', '.join(sorted(ROLES))}."
-    )
+    raise CtxlabError(f"Entry {index + 1} of the chat has the role {role!r:.40}. Roles are {', '.join(sorted(ROLES))}.")

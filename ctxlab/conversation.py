@@ -43,9 +43,7 @@ def text_of(message: Message) -> str:
     if content is None:
         return ""
     if not isinstance(content, list | tuple):
-        raise CtxlabError(
-            f"A message's content must be text or a list of parts, not {type(content).__name__}."
-        )
+        raise CtxlabError(f"A message's content must be text or a list of parts, not {type(content).__name__}.")
     return "\n".join(_part_texts(content))
 
 
@@ -64,14 +62,10 @@ def calls_of(message: Message) -> list[ToolCall]:
     if not calls and not older:
         return []
     try:
-        functions: list[Any] = (
-            [call.get("function") or call["custom"] for call in calls] if calls else [older]
-        )
+        functions: list[Any] = [call.get("function") or call["custom"] for call in calls] if calls else [older]
         return [ToolCall(str(f["name"]), _as_json(f.get("arguments", f.get("input")))) for f in functions]
     except (AttributeError, KeyError, TypeError, ValueError, RecursionError):
-        raise CtxlabError(
-            'A tool call must look like {"function": {"name": ..., "arguments": ...}}.'
-        ) from None
+        raise CtxlabError('A tool call must look like {"function": {"name": ..., "arguments": ...}}.') from None
 
 
 def _as_json(arguments: object) -> str:

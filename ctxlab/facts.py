@@ -139,9 +139,7 @@ def _status(fact: Fact, final: Fitted, prompt_after: Callable[[int], Fitted | No
     if not said:
         return Status(fact, None, "", why="the chat never says it")
     last_said = next(at for at in range(len(chat.blocks), 0, -1) if mentions(fact, [chat.blocks[at - 1]]))
-    gone = _departure(
-        lambda blocks: bool((then := prompt_after(blocks)) and carrier(fact, then)), last_said, chat
-    )
+    gone = _departure(lambda blocks: bool((then := prompt_after(blocks)) and carrier(fact, then)), last_said, chat)
     fate = next(fate for fate in final.fates if fate.number == said[-1])
     why = {
         Outcome.SHORTENED: "its message was shortened and this part was cut",
@@ -154,7 +152,5 @@ def _departure(held: Callable[[int], bool], said: int, chat: Chat) -> int:
     """How many blocks the chat had when the fact left. It is not in the last prompt."""
     later = range(said + 1, len(chat.blocks))
     if len(later) <= WALK:
-        return next(
-            (blocks + 1 for blocks in reversed(later) if held(blocks)), min(said + 1, len(chat.blocks))
-        )
+        return next((blocks + 1 for blocks in reversed(later) if held(blocks)), min(said + 1, len(chat.blocks)))
     return later.start + bisect_left(later, True, key=lambda blocks: not held(blocks))

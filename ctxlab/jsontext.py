@@ -19,9 +19,7 @@ def decode(data: bytes) -> str:
     try:
         return data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:
-        raise CtxlabError(
-            f"The file is not UTF-8 text (see byte {error.start:,}). Save it as UTF-8."
-        ) from None
+        raise CtxlabError(f"The file is not UTF-8 text (see byte {error.start:,}). Save it as UTF-8.") from None
 
 
 def parse_json(text: str, first_line: int = 1) -> Any:

@@ -10,9 +10,7 @@ from ctxlab.conversation import Message
 from ctxlab.tokens import Counter
 
 # Any spelling of a marker that a model might take for the real one.
-_MARKER = re.compile(
-    r"[<＜](?=[\s/\\\u200b-\u200f\u2060]{0,40}[\w\u200b-\u200f\u2060]{1,40}[-_ ]data\b)", re.I
-)
+_MARKER = re.compile(r"[<＜](?=[\s/\\\u200b-\u200f\u2060]{0,40}[\w\u200b-\u200f\u2060]{1,40}[-_ ]data\b)", re.I)
 
 
 def delimit(kind: str, text: str, source: str = "") -> str:

@@ -103,9 +103,7 @@ def _result_tokens(blocks: Sequence[Block]) -> int:
     )
 
 
-def _cap_tool_results(
-    history: list[Block], pinned: list[Block], budget: Budget
-) -> tuple[list[Block], frozenset[int]]:
+def _cap_tool_results(history: list[Block], pinned: list[Block], budget: Budget) -> tuple[list[Block], frozenset[int]]:
     """Drop the oldest tool calls past the cap. Returns the rest, and the indexes of those dropped."""
     if Section.TOOL_RESULTS not in budget.caps:
         return history, frozenset()

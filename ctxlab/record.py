@@ -36,9 +36,7 @@ def page_prompts() -> Iterator[list[Message]]:
     """Every prompt that the Policies page can reach with its window slider, on the built-in chats."""
     refund, billing = builtin("refund"), builtin("billing")
     for policy in POLICIES.values():
-        yield from (
-            q.prompt for q in questions(build(chat_of("refund"), refund.budget, policy), refund.facts)
-        )
+        yield from (q.prompt for q in questions(build(chat_of("refund"), refund.budget, policy), refund.facts))
     for counter in COUNTERS:
         for policy in (*classic_three(refund.summary).values(), POLICIES["summarise"]):
             for window in REFUND_WINDOWS:
@@ -46,9 +44,7 @@ def page_prompts() -> Iterator[list[Message]]:
                     fitted = build(chat_of("refund", counter), Budget(window, refund.reply), policy)
                     yield from (question.prompt for question in questions(fitted, refund.facts))
     for policy in POLICIES.values():
-        yield from (
-            q.prompt for q in questions(build(chat_of("billing"), TIGHT_BILLING, policy), billing.facts)
-        )
+        yield from (q.prompt for q in questions(build(chat_of("billing"), TIGHT_BILLING, policy), billing.facts))
 
 
 class _Recorder:
@@ -96,9 +92,7 @@ def first_token() -> None:
         return
     experiment = Experiment(recordings.TRIES, 2, FIRST_TOKEN_LENGTHS)
     prompts = [
-        experiment.prompt(Trial(n + 1, length, 0))
-        for length in experiment.lengths
-        for n in range(recordings.TRIES)
+        experiment.prompt(Trial(n + 1, length, 0)) for length in experiment.lengths for n in range(recordings.TRIES)
     ]
     model("135M")(prompts[0], 1)
     lines = [Recording.make(model("135M"), prompt, 1).line() for prompt in prompts]

@@ -47,9 +47,7 @@ class Scenario:
             )
         try:
             return cls(
-                Conversation(
-                    _list(data["messages"]), dict(data.get("request", {})), str(data.get("title", ""))
-                ),
+                Conversation(_list(data["messages"]), dict(data.get("request", {})), str(data.get("title", ""))),
                 tuple(
                     Fact(
                         str(fact["name"]),
@@ -90,9 +88,7 @@ class Scenario:
             "evidence": [{"source": e.source, "text": e.text} for e in self.evidence],
         }
         # A lone surrogate has no UTF-8 form, but its JSON escape does.
-        return (
-            json.dumps(data, ensure_ascii=False, indent=1).encode(errors="backslashreplace").decode() + "\n"
-        )
+        return json.dumps(data, ensure_ascii=False, indent=1).encode(errors="backslashreplace").decode() + "\n"
 
 
 def _model(name: object) -> str:

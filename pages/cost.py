@@ -27,17 +27,11 @@ price = prices.current()
 
 chat = chat_choice("billing")
 subject = chosen(chat)
-window = Number(
-    "window", "Window", 5000 if chat.value == "billing" else subject.scenario.window, 1, MOST, 500
-)
+window = Number("window", "Window", 5000 if chat.value == "billing" else subject.scenario.window, 1, MOST, 500)
 budget = budget_at(subject, window.value)
 policy = Choice("policy", "Policy", "sliding", list(POLICIES))
-rule = Choice(
-    "cache", "Cache", rule_name_for(prices.model().value), {k: r.label for k, r in CACHE_RULES.items()}
-)
-stamp = Choice(
-    "timestamp", "A timestamp in each prompt", "none", {"none": "None", "first": "First", "last": "Last"}
-)
+rule = Choice("cache", "Cache", rule_name_for(prices.model().value), {k: r.label for k, r in CACHE_RULES.items()})
+stamp = Choice("timestamp", "A timestamp in each prompt", "none", {"none": "None", "first": "First", "last": "Last"})
 cache = CACHE_RULES[rule.value]
 
 page = LessonPage("cost")
@@ -53,13 +47,14 @@ page.show(
     ),
 )
 
-name, tab = page.tabs("The numbers", "A real chat", "Caching", "A month", "Paste or retrieve", "Waiting")
+name, tab = page.tabs("Prices", "The numbers", "A real chat", "Caching", "A month", "Paste or retrieve", "Waiting")
 with tab, explained():
-    if name == "The numbers":
+    if name == "Prices":
+        prices.editor()
+    elif name == "The numbers":
         with row():
             for number in (prefix, asked, output, cap):
                 number.show()
-        prices.editor()
     elif name == "A real chat":
         with row():
             chat.menu()

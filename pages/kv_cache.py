@@ -20,19 +20,18 @@ gpu = Choice("gpu", "GPU", "A100 or H100", {name: f"{name}, {size} GiB" for name
 page = LessonPage("kv-cache")
 page.show(
     live.View(view.formula, [head_size.value, precision.value, requests.value], [tokens, layers, heads]),
-    lambda: challenges.full_gpu(
-        config.MODEL.value, GPUS[gpu.value], config.BITS.value, precision.value, tokens.value
-    ),
+    lambda: challenges.full_gpu(config.MODEL.value, GPUS[gpu.value], config.BITS.value, precision.value, tokens.value),
 )
 
 name, tab = page.tabs("Curves", "Real models", "On a GPU")
 with tab, explained():
     if name == "Curves":
+        shape = (layers.value, heads.value, head_size.value, precision.value, requests.value)
+        charts.show(SHARED(view.attention_curves, *shape), "Memory against length for three kinds of attention")
         with row():
-            shape = (layers.value, heads.value, head_size.show(), precision.show(), requests.show())
-        charts.show(
-            SHARED(view.attention_curves, *shape), "Memory against length for three kinds of attention"
-        )
+            head_size.show()
+            precision.show()
+            requests.show()
     elif name == "Real models":
         with row():
             config.MODEL.menu()

@@ -35,14 +35,10 @@ with page.controls():
         counter.show()
 page.show(
     live.View(view.classic, [subject, summary], [window], memo),
-    lambda: challenges.shorter_summary(
-        subject.chat, budget, classic_three(summary)["summarise"], subject.facts
-    ),
+    lambda: challenges.shorter_summary(subject.chat, budget, classic_three(summary)["summarise"], subject.facts),
 )
 
-name, tab = page.tabs(
-    "Map", "All strategies", "Model answers", "Change it", "Exact prompts", "Drift", "Benchmark"
-)
+name, tab = page.tabs("Map", "All strategies", "Model answers", "Change it", "Exact prompts", "Drift", "Benchmark")
 with tab, explained():
     if name == "Map":
         charts.show(
@@ -50,9 +46,7 @@ with tab, explained():
             "Which policy keeps which fact at every window size",
         )
     elif name == "All strategies":
-        live.show(
-            view.fact_table(subject, budget), SHARED(view.failures, tuple(course_text()["failures"].items()))
-        )
+        live.show(view.fact_table(subject, budget), SHARED(view.failures, tuple(course_text()["failures"].items())))
     elif name == "Model answers":
         answers.panel(subject, budget, summary)
     elif name == "Change it":
@@ -69,9 +63,7 @@ with tab, explained():
         data = Choice("data", "Data set", "tau", list(SHARED(view.benchmark)["sets"])).show()
         plot, table = st.columns(2)
         with plot:
-            figure = SHARED(
-                view.survival, data, ("hybrid", "trim_messages", "summarise", "retrieve", "state")
-            )
+            figure = SHARED(view.survival, data, ("hybrid", "trim_messages", "summarise", "retrieve", "state"))
             charts.show(figure, "Needed facts kept against the budget")
         with table:
             live.show(SHARED(view.survival_table, data))

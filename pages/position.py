@@ -10,17 +10,12 @@ from ctxlab.ui.shell import explained
 from ctxlab.ui.views import position as view
 
 runs = {**recorded_runs(), **experiment.own_results()}
-names = {
-    key: "Your results" if key == experiment.OWN else run.model.name.split("/")[-1]
-    for key, run in runs.items()
-}
+names = {key: "Your results" if key == experiment.OWN else run.model.name.split("/")[-1] for key, run in runs.items()}
 which = Choice("run", "Model", next(iter(runs)), names)
 results = runs[which.value]
 memo = private() if which.value == experiment.OWN else SHARED
 design = results.experiment
-length = Choice(
-    f"length-{which.value}", "Prompt length", design.lengths[-1], {n: f"{n:,}" for n in design.lengths}
-)
+length = Choice(f"length-{which.value}", "Prompt length", design.lengths[-1], {n: f"{n:,}" for n in design.lengths})
 depth = Slider("depth", "Position of the answer", 50, design.depths, "{}%".format)
 
 page = LessonPage("position")
@@ -32,8 +27,9 @@ page.show(live.View(view.by_position, [results, length.value], [depth], memo))
 name, tab = page.tabs("One prompt", "Heatmap and published curves", "Run your own")
 with tab, explained():
     if name == "One prompt":
-        question = Number("question", "Question", 1, 1, design.questions, 1).show()
-        live.show(memo(view.one_prompt, results, question, length.value, depth.value))
+        question = Number("question", "Question", 1, 1, design.questions, 1)
+        live.show(memo(view.one_prompt, results, question.value, length.value, depth.value))
+        question.show()
     elif name == "Heatmap and published curves":
         ours, theirs = st.columns(2)
         with ours:

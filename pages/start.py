@@ -19,9 +19,7 @@ with course:
     with st.container(border=True, gap=None):
         st.subheader("The lessons, in order", anchor=False)
         for number, lesson in enumerate(lessons().values(), 1):
-            st.page_link(
-                script_of(lesson.slug), label=f"**{number} · {lesson.title}** · {lesson.minutes} min"
-            )
+            st.page_link(script_of(lesson.slug), label=f"**{number} · {lesson.title}** · {lesson.minutes} min")
         st.page_link(script_of("review"), label="**Review** · a quiz and the glossary")
     with st.container(border=True):
         st.markdown(course_text()["own_chat"])

@@ -16,7 +16,7 @@ from ctxlab.ui.views import tokens as view
 models = (*VOCABULARIES, *open_tokenizers())
 sample = Choice("sample", "Start from", "Prose", list(samples()["texts"]))
 label = Choice("show", "Show", "text", {"text": "Text", "ids": "Ids", "bytes": "Bytes"})
-model = Choice("vocabulary", "Vocabulary", models[0], models)
+model = Choice("vocabulary", "Vocabulary of the main picture", models[0], models)
 whitespace = Toggle("whitespace", "Show whitespace", False)
 
 page = LessonPage("tokens")
@@ -24,29 +24,24 @@ with page.controls():
     preset = samples()["texts"][sample.show()]
     label.show()
 with page.stage:
-    text = kept_text(
-        f"text.{sample.value}", "Type or paste anything, then press Ctrl+Enter", preset, height=100
-    )
+    text = kept_text(f"text.{sample.value}", "Type or paste anything, then press Ctrl+Enter", preset, height=100)
 memo = SHARED if text == preset else private()
 page.show(
     live.View(view.tokenised, [text, model.value, label.value, whitespace.value], [], memo),
     lambda: challenges.fool_the_rule(text, model.value, own=text != preset),
 )
 
-name, tab = page.tabs("Display", "Vocabularies", "Languages", "How BPE learns", "A whole request")
+name, tab = page.tabs("Vocabularies", "Languages", "How BPE learns", "A whole request")
 with tab, explained():
-    if name == "Display":
+    if name == "Vocabularies":
+        live.show(memo(view.vocabularies, text, models))
         with row():
             model.menu(300)
             whitespace.show()
-    elif name == "Vocabularies":
-        live.show(memo(view.vocabularies, text, models))
     elif name == "Languages":
         live.show(SHARED(view.languages, models))
     elif name == "How BPE learns":
-        source = Choice(
-            "learn", "Learn from", "twister", {"twister": "A tongue twister", "text": "The text above"}
-        )
+        source = Choice("learn", "Learn from", "twister", {"twister": "A tongue twister", "text": "The text above"})
         taught = typed(f"text.{sample.value}", preset) if source.show() == "text" else samples()["bpe"]
         merges = Slider("merges", "Merges", 0, range(len(memo(view.merges, taught))), plays=True)
         live.View(view.bpe, [taught], [merges], memo).show()

@@ -23,14 +23,10 @@ message = Slider("message", "Message", view.opening_message(subject), spread(1, 
 window = Slider("window", "Window", own.window, windows, most=MOST)
 reply = Number("reply", "Reply reserve", own.reply, 0, MOST, 100)
 margin = Number("margin", "Safety margin", own.margin, 0, MOST, 100)
-limit = Choice(
-    "limit", "Kind of limit", "shared", {"shared": "Shared by input and output", "separate": "One for each"}
-)
+limit = Choice("limit", "Kind of limit", "shared", {"shared": "Shared by input and output", "separate": "One for each"})
 caps = {s: Number(s.value, f"Cap on {markup.name_of(s)} (0: none)", 0, 0, MOST, 500) for s in CAPPABLE}
 # The window is a slider, so it is put in frame by frame.
-rest = Budget(
-    1, reply.value, margin.value, limit.value == "shared", {s: c.value for s, c in caps.items() if c.value}
-)
+rest = Budget(1, reply.value, margin.value, limit.value == "shared", {s: c.value for s, c in caps.items() if c.value})
 budget = replace(rest, window=window.value)
 
 
@@ -54,10 +50,10 @@ page.show(
 name, tab = page.tabs("Presets", "Budget", "Prompt builder", "A cut reply")
 with tab, explained():
     if name == "Presets":
+        live.show(SHARED(view.plan))
         with row():
             for title, preset in {"As it opens": own.budget, **WINDOW_PRESETS}.items():
                 st.button(title, on_click=use, args=(preset,))
-        live.show(SHARED(view.plan))
     elif name == "Budget":
         with row():
             window.field()
@@ -70,7 +66,5 @@ with tab, explained():
     elif name == "Prompt builder":
         live.show(subject.memo(view.builder, subject, budget, message.value))
     else:
-        live.View(
-            view.broken_reply, [], [Slider("room", "Tokens left for the reply", 40, range(1, 81))]
-        ).show()
+        live.View(view.broken_reply, [], [Slider("room", "Tokens left for the reply", 40, range(1, 81))]).show()
 page.finish()

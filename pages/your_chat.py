@@ -1,4 +1,5 @@
 import json
+from collections.abc import Callable
 from dataclasses import replace
 
 import streamlit as st
@@ -36,9 +37,7 @@ with st.expander("Model, budget and facts of your own"), row():
 st.header("What each policy keeps", anchor=False)
 table = st.empty()
 if not subject.facts:
-    live.show(
-        markup.note("No value in this chat is used again later. Add the facts that matter to you, above.")
-    )
+    live.show(markup.note("No value in this chat is used again later. Add the facts that matter to you, above."))
 for name in loader.progress(POLICIES, "Fitting the chat under each policy"):
     subject.memo(outcome, subject, budget, name)
 with table:
@@ -50,7 +49,7 @@ with explained():
     fitted = subject.memo(build, subject.chat, budget, POLICIES[policy.value])
     live.show(subject.memo(view.fates, subject, budget, policy.value))
     stored = replace(own, facts=subject.facts, window=budget.window, reply=budget.reply, margin=budget.margin)
-    downloads = {
+    downloads: dict[str, tuple[str, Callable[[], str | bytes]]] = {
         "The fitted prompt": ("prompt.json", lambda: json.dumps(fitted.to_request(), indent=1)),
         "The comparison as CSV": (
             "comparison.csv",

@@ -34,9 +34,7 @@ def small_talk(messages, first=user):
     topics = ["the weather", "the garden", "a film", "the commute", "lunch", "a podcast", "the weekend"]
     speakers = [first, assistant if first is user else user]
     return [
-        speakers[at % 2](
-            f"Let us chat a little more about {topics[at % 7]}, as there is plenty to say about it."
-        )
+        speakers[at % 2](f"Let us chat a little more about {topics[at % 7]}, as there is plenty to say about it.")
         for at in range(messages)
     ]
 

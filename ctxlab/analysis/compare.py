@@ -95,12 +95,8 @@ def to_csv(comparisons: Iterable[Comparison]) -> str:
         ]
     )
     for c in comparisons:
-        facts = [
-            [_inert(s.fact.name), s.said_in, s.kept, _inert(s.carrier), s.left_at, s.why] for s in c.statuses
-        ]
-        writer.writerows(
-            [c.policy, c.tokens, c.messages, c.smallest_window, *row] for row in facts or [[""] * 6]
-        )
+        facts = [[_inert(s.fact.name), s.said_in, s.kept, _inert(s.carrier), s.left_at, s.why] for s in c.statuses]
+        writer.writerows([c.policy, c.tokens, c.messages, c.smallest_window, *row] for row in facts or [[""] * 6])
     return out.getvalue()
 
 

@@ -25,9 +25,7 @@ def itemise(chat: Chat) -> list[Item]:
             called = sum(counter.text(call.name) + counter.text(call.arguments) for call in calls)
             own = [
                 Item(f"{message['role']} text", counter.text(text), False, text),
-                Item(
-                    "tool calls", called, True, " ".join(f"{call.name}({call.arguments})" for call in calls)
-                ),
+                Item("tool calls", called, True, " ".join(f"{call.name}({call.arguments})" for call in calls)),
                 Item("images and files (estimate)", counter.media(message), True),
             ]
             items += [

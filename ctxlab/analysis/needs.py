@@ -16,7 +16,8 @@ MOST = 12
 _CANDIDATE = re.compile(
     # Anything with a digit or an @ in it, a run of capitalised words, or one such word in mid-sentence.
     r"(?<![A-Za-z0-9])(?:[A-Za-z_.-]{0,40}+[0-9@](?:[A-Za-z0-9_]|[-.,:/@](?=[A-Za-z0-9])){2,60}+"
-    r"|[A-Za-z_-]{2,40}+[0-9]{1,2}+(?![A-Za-z0-9])|(?<=[a-zäöüß,] )[A-ZÄÖÜ][a-zäöüßé]{2,20}+(?: [A-ZÄÖÜ][a-zäöüßé]{1,20}+){0,3})"
+    r"|[A-Za-z_-]{2,40}+[0-9]{1,2}+(?![A-Za-z0-9])"
+    r"|(?<=[a-zäöüß,] )[A-ZÄÖÜ][a-zäöüßé]{2,20}+(?: [A-ZÄÖÜ][a-zäöüßé]{1,20}+){0,3})"
 )
 _STATED = re.compile(r"(?<=paid )[^.\d£$€]{3,60}(?=\.)|[\w£$€-]*\d(?:[\w.,-]*\w)?")
 _ARGUMENT = re.compile(r'[:,\[]\s?"([^"\\]{3,60})"(?!\s?:)')
@@ -54,9 +55,7 @@ def facts_at_risk(chat: Chat, most: int = MOST) -> list[Fact]:
 def _values(chat: Chat) -> Iterator[tuple[int, str, str]]:
     said = ""
     for block in chat.blocks:
-        for offset, (message, text) in enumerate(
-            zip(block.messages, block.texts, strict=True) if block.number else ()
-        ):
+        for offset, (message, text) in enumerate(zip(block.messages, block.texts, strict=True) if block.number else ()):
             calls = calls_of(message)
             how = "result" if message["role"] in RESULT_ROLES else "call" if calls else "text"
             for value in _ARGUMENT.findall(text) if calls else ():
@@ -76,7 +75,5 @@ def facts_after_edit(facts: Sequence[Fact], chat: Chat) -> tuple[Fact, ...]:
         return tuple(facts)
     said = " ".join(block.texts[0] for block in chat.blocks if block.role == "user")
     values = dict.fromkeys(match[0] for match in _STATED.finditer(said))
-    new = [
-        Fact(value, (value,), "value") for value in values if not any(f.within(fold(value)) for f in still)
-    ]
+    new = [Fact(value, (value,), "value") for value in values if not any(f.within(fold(value)) for f in still)]
     return (*still, *new[:3])

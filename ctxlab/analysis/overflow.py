@@ -62,9 +62,7 @@ def cut_reply(reply: object, room: int) -> tuple[str, bool]:
 def priorities(fitted: Fitted, recent: int) -> list[tuple[str, int, list[str], list[str]]]:
     """The builder's tiers in order: each one's name, tokens, what it kept and what it dropped."""
     latest = fitted.chat.length - recent
-    pinned = {
-        block.number + at for block in fitted.pinned if block.number for at in range(len(block.messages))
-    }
+    pinned = {block.number + at for block in fitted.pinned if block.number for at in range(len(block.messages))}
     names = (
         "Rules, tools, state and the question",
         f"The last {recent} messages",
@@ -94,9 +92,7 @@ def priorities(fitted: Fitted, recent: int) -> list[tuple[str, int, list[str], l
         own = [fate for fate in fitted.fates if fate.number and tier(fate.number) == at]
         kept[at] += filter(None, [spans([fate.number for fate in own if fate.number in sent])])
         for why in dict.fromkeys(fate.why for fate in own if fate.number not in sent):
-            dropped[at].append(
-                f"{spans([f.number for f in own if f.number not in sent and f.why == why])}: {why}"
-            )
+            dropped[at].append(f"{spans([f.number for f in own if f.number not in sent and f.why == why])}: {why}")
     return list(zip(names, tokens, kept, dropped, strict=True))
 
 

@@ -37,9 +37,7 @@ def demands(chat: Chat) -> list[Demand]:
     for count, block in enumerate(chat.blocks, 1):
         for message, size in zip(block.messages, block.sizes, strict=True):
             result = message["role"] in RESULT_ROLES
-            sizes[Section.TOOL_RESULTS if result else Section.HISTORY if block.number else Section.RULES] += (
-                size
-            )
+            sizes[Section.TOOL_RESULTS if result else Section.HISTORY if block.number else Section.RULES] += size
         if block.role == "user":
             question = block.tokens
         if count in points:
@@ -47,9 +45,7 @@ def demands(chat: Chat) -> list[Demand]:
                 Section.HISTORY: sizes[Section.HISTORY] - question,
                 Section.QUESTION: question + chat.counter.start,
             }
-            found.append(
-                Demand(block.number + len(block.messages) - 1, {s: asked.get(s, sizes[s]) for s in Section})
-            )
+            found.append(Demand(block.number + len(block.messages) - 1, {s: asked.get(s, sizes[s]) for s in Section}))
     return found
 
 

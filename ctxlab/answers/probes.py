@@ -12,7 +12,7 @@ from ctxlab.formats import typed
 
 REPLY_TOKENS = 48
 
-_VALUE = re.compile(rf"\d|{NUMBER_IN_WORDS}")
+_VALUE = re.compile(rf"\d\d|[£$€]\d|{NUMBER_IN_WORDS}")
 _ADMITS = re.compile(
     r"(?:\bnot|n['’]t|cannot|unable to) (?:\w+ ){0,2}"
     r"(?:know|say|sure|have|tell|see|find|mention|specif|provid|state|given|includ|contain|availab|determin)"
@@ -46,9 +46,7 @@ def questions(fitted: Fitted, facts: tuple[Fact, ...]) -> list[Question]:
 
 
 def _probe(chat: str, question: str) -> list[Message]:
-    text = (
-        f"Here is a support chat.\n\n{chat}\n\nAnswer in one short sentence, from the chat alone. {question}"
-    )
+    text = f"Here is a support chat.\n\n{chat}\n\nAnswer in one short sentence, from the chat alone. {question}"
     return [{"role": "user", "content": text}]
 
 

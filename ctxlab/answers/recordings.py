@@ -48,9 +48,7 @@ class Recording(NamedTuple):
 
 def read(path: Path) -> list[Recording]:
     rows = map(json.loads, path.read_bytes().splitlines()) if path.exists() else ()
-    return [
-        Recording(row["prompt"], Reply(**row["reply"]), Identity(**row["model"]), row["date"]) for row in rows
-    ]
+    return [Recording(row["prompt"], Reply(**row["reply"]), Identity(**row["model"]), row["date"]) for row in rows]
 
 
 @cache

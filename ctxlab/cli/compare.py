@@ -49,13 +49,9 @@ def command(
     budget = budget_of(scenario, chat, window, reply, margin)
     guarded = facts_to_keep(keep)
     facts = [*(fact for fact in scenario.facts or facts_at_risk(chat) if fact.name not in keep), *guarded]
-    rows = [
-        Comparison.of(name, policies[name], chat, budget, facts) for name in progress(policies, "Comparing")
-    ]
+    rows = [Comparison.of(name, policies[name], chat, budget, facts) for name in progress(policies, "Comparing")]
     if as_json:
-        print_json(
-            {"budget": budget.input, "estimate": chat.counter.estimate, "policies": list(map(_as_dict, rows))}
-        )
+        print_json({"budget": budget.input, "estimate": chat.counter.estimate, "policies": list(map(_as_dict, rows))})
     elif as_csv:
         say(to_csv(rows).replace("\r\n", "\n").rstrip())
     else:
@@ -64,9 +60,7 @@ def command(
             ([r.policy, r.tokens, r.messages, f"{r.kept} of {len(facts)}", r.smallest_window or "none", _lost(r)]
              for r in rows),
         )  # fmt: skip
-        say(
-            f"Facts: {'; '.join(fact.name for fact in facts) or 'no value is used twice. Name some with --keep'}."
-        )
+        say(f"Facts: {'; '.join(fact.name for fact in facts) or 'no value is used twice. Name some with --keep'}.")
     judged = [row for row in rows if row.policy in (names or [DEFAULT])]
     lost = [(row, s) for row in judged for s in row.statuses if s.fact in guarded and not s.kept]
     for row, status in lost:

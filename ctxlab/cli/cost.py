@@ -24,28 +24,16 @@ from ctxlab.tokens import is_offline
 @click.command("cost")
 @chat_options
 @budget_options
-@click.option(
-    "--policy", "names", multiple=True, help="A policy to replay under. May be repeated. [default: all]"
-)
-@click.option(
-    "--cache", type=click.Choice(list(CACHE_RULES)), help="The cache's rule. [default: the model's]"
-)
-@click.option(
-    "--timestamp", type=click.Choice(TIMESTAMPS), default="none", help="Where each prompt has the time."
-)
+@click.option("--policy", "names", multiple=True, help="A policy to replay under. May be repeated. [default: all]")
+@click.option("--cache", type=click.Choice(list(CACHE_RULES)), help="The cache's rule. [default: the model's]")
+@click.option("--timestamp", type=click.Choice(TIMESTAMPS), default="none", help="Where each prompt has the time.")
 @click.option("--input-price", type=float, help="Dollars per million tokens, in place of the listed price.")
 @click.option("--output-price", type=float, help="The same, for output.")
 @click.option("--cached-price", type=float, help="The same, for cached input.")
 @click.option("--calls", type=int, help="With no FILE: the number of calls. [default: 20]")
-@click.option(
-    "--prefix", default=Growth.prefix, show_default=True, help="With no FILE: tokens sent every time."
-)
-@click.option(
-    "--step", default=Growth.step, show_default=True, help="With no FILE: tokens that each call adds."
-)
-@click.option(
-    "--output", default=Growth.output, show_default=True, help="With no FILE: tokens of each reply."
-)
+@click.option("--prefix", default=Growth.prefix, show_default=True, help="With no FILE: tokens sent every time.")
+@click.option("--step", default=Growth.step, show_default=True, help="With no FILE: tokens that each call adds.")
+@click.option("--output", default=Growth.output, show_default=True, help="With no FILE: tokens of each reply.")
 def command(file: str | None, model: str | None, calls: int | None, as_json: bool, **options: Any) -> None:
     """Replay the chat in FILE ("-" for standard input) call by call, and bill it under each policy.
 
@@ -55,16 +43,14 @@ def command(file: str | None, model: str | None, calls: int | None, as_json: boo
     by_hand = None not in typed[:2]
     price = Price(*typed) if by_hand else price_of(model or TEACHING).edited(*typed)
     if file is None and (calls is not None or not _piped()):
-        growth = Growth(
-            Growth.calls if calls is None else calls, options["prefix"], options["step"], options["output"]
-        )
+        growth = Growth(Growth.calls if calls is None else calls, options["prefix"], options["step"], options["output"])
         _formula(growth, price, as_json)
     else:
         _replay(file, model or "", price, as_json, options["names"], options)
 
 
 def _piped() -> bool:
-    return not sys.stdin.isatty() and bool(sys.stdin.buffer.peek(1))  # type: ignore[attr-defined]
+    return not sys.stdin.isatty() and bool(sys.stdin.buffer.peek(1))  # type: ignore[union-attr]
 
 
 def _prices(price: Price) -> str:
@@ -73,9 +59,7 @@ def _prices(price: Price) -> str:
 
 def _formula(growth: Growth, price: Price, as_json: bool) -> None:
     ways = {"formula": growth, "exact": replace(growth, exact=True)}
-    rows = {
-        way: {"last_call": g.inputs[-1], "input": g.total, "cost": g.cost(price)} for way, g in ways.items()
-    }
+    rows = {way: {"last_call": g.inputs[-1], "input": g.total, "cost": g.cost(price)} for way, g in ways.items()}
     if as_json:
         print_json({"calls": growth.calls, "prices": price.source, **rows})
         return
@@ -84,9 +68,7 @@ def _formula(growth: Growth, price: Price, as_json: bool) -> None:
     say(_prices(price))
 
 
-def _replay(
-    file: str | None, model: str, price: Price, as_json: bool, names: Sequence[str], given: Any
-) -> None:
+def _replay(file: str | None, model: str, price: Price, as_json: bool, names: Sequence[str], given: Any) -> None:
     scenario = pick(read_all(file), given["number"])
     chat = prepare(scenario.conversation, model if is_offline(model) else scenario.model)
     window = given["window"]

@@ -24,9 +24,7 @@ def command(file: str | None, number: int | None, model: str | None, as_json: bo
         print_json({**_about(scenario, model, chat.tokens), "items": items})
         return
     print_table(["What", "Tokens"], [*items.items(), ("total", chat.tokens)])
-    say(
-        f"{chat.length:,} messages, counted for {chat.counter.name}{' (an estimate)' * chat.counter.estimate}."
-    )
+    say(f"{chat.length:,} messages, counted for {chat.counter.name}{' (an estimate)' * chat.counter.estimate}.")
 
 
 def _about(scenario: Scenario, model: str | None, tokens: int | None = None) -> dict[str, object]:

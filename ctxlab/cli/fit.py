@@ -54,17 +54,12 @@ def command(
         runs = groupby(fitted.fates, lambda fate: (bool(fate.number), fate.outcome, fate.why))
         print_table(
             ["Messages", "Fate", "Why"],
-            (
-                [spans([f.number for f in run]) if own else "system prompt", *fate]
-                for (own, *fate), run in runs
-            ),
+            ([spans([f.number for f in run]) if own else "system prompt", *fate] for (own, *fate), run in runs),
         )
         if statuses:
             print_table(["Fact", "Fate"], ([status.fact.name, status.story] for status in statuses))
         estimate = " (an estimate)" * chat.counter.estimate
-        say(
-            f"{fitted.tokens:,} of {budget.input:,} tokens{estimate}; {fitted.kept:,} of {chat.length:,} messages."
-        )
+        say(f"{fitted.tokens:,} of {budget.input:,} tokens{estimate}; {fitted.kept:,} of {chat.length:,} messages.")
     lost = [status for status in statuses if status.fact in guarded and not status.kept]
     for status in lost:
         say(f"{status.fact.name}: {status.story}", err=True)

@@ -22,9 +22,7 @@ from ctxlab.kv.stack import MOST_TOKENS, PRECISIONS, Stack, both_units
 @click.option("--kv-heads", default=8, show_default=True, help="With no MODEL.")
 @click.option("--head-size", default=128, show_default=True, help="With no MODEL.")
 @click.option("--gpu-gib", type=float, help="Say how many requests fit on a GPU with this much memory.")
-@click.option(
-    "--weights-gb", type=float, help="What the weights take of it. [default: a preset's, at 16 bits]"
-)
+@click.option("--weights-gb", type=float, help="What the weights take of it. [default: a preset's, at 16 bits]")
 @as_json
 def command(
     model: str | None,
@@ -59,15 +57,11 @@ def command(
     if as_json:
         print_json({"tokens": tokens, "requests": requests, **result})
         return
-    print_table(
-        ["Layers", "One request", "Bytes"], ([x.kind, x.sum, x.bytes] for x in stack.lines(tokens, each))
-    )
+    print_table(["Layers", "One request", "Bytes"], ([x.kind, x.sum, x.bytes] for x in stack.lines(tokens, each)))
     rows = ([label, result[key], both_units(result[key])] for key, (label, size) in sizes.items() if size)
     print_table([f"{requests:,} × {tokens:,} tokens", "Bytes", "Size"], rows)
     if gpu_gib is not None:
-        say(
-            f"Requests that fit: {fit.paged_requests:,} in pages, {fit.reserved_requests:,} reserving the maximum."
-        )
+        say(f"Requests that fit: {fit.paged_requests:,} in pages, {fit.reserved_requests:,} reserving the maximum.")
 
 
 def _stack(model: str) -> Stack:

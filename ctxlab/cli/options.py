@@ -63,9 +63,7 @@ def pick(scenarios: Sequence[Scenario], number: int | None) -> Scenario:
     return scenario
 
 
-def budget_of(
-    scenario: Scenario, chat: Chat, window: int | None, reply: int | None, margin: int | None
-) -> Budget:
+def budget_of(scenario: Scenario, chat: Chat, window: int | None, reply: int | None, margin: int | None) -> Budget:
     """What the options leave out comes from a scenario file, if the chat is one."""
     if scenario.stored:
         own = zip((window, reply, margin), (scenario.window, scenario.reply, scenario.margin), strict=True)

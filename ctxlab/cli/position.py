@@ -21,9 +21,7 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 @click.command("position")
 @click.option("--questions", default=Experiment.questions, show_default=True)
 @click.option("--positions", default=Experiment.positions, show_default=True)
-@click.option(
-    "--length", "lengths", type=int, multiple=True, help="Tokens a prompt. May be repeated. [default: 1000]"
-)
+@click.option("--length", "lengths", type=int, multiple=True, help="Tokens a prompt. May be repeated. [default: 1000]")
 @click.option("--seed", default=Experiment.seed, show_default=True)
 @click.option("--reply", default=Experiment.reply, show_default=True, help="The most tokens of a reply.")
 @click.option("--out", type=_FILE, help="Run it, appending to this results file. A stopped run resumes.")
@@ -71,7 +69,9 @@ def command(
 def _stated(experiment: Experiment, trials: list[Trial]) -> str:
     price = price_or_teaching(model_name())
     calls, tokens, cost = plan(experiment, trials, price)
-    return f"{calls:,} calls, controls included; {tokens:,} input tokens; at most {dollars(cost)} (prices {price.source})."
+    return (
+        f"{calls:,} calls, controls included; {tokens:,} input tokens; at most {dollars(cost)} (prices {price.source})."
+    )
 
 
 def _run(experiment: Experiment, out: Path, workers: int, yes: bool) -> None:
@@ -85,32 +85,23 @@ def _run(experiment: Experiment, out: Path, workers: int, yes: bool) -> None:
             for call in progress(run(experiment, pending, model, workers), "Asking", len(pending)):
                 file.write(call.line())
         except CtxlabError as error:
-            raise CtxlabError(
-                f"{error} Finished calls are kept in {out}; run the same command to go on."
-            ) from None
+            raise CtxlabError(f"{error} Finished calls are kept in {out}; run the same command to go on.") from None
 
 
 def _report(results: Results, as_json: bool) -> None:
     cells, failed = scores(results), results.failed
     if as_json:
-        rows = [
-            {"length": n, "depth": d, **s._asdict(), "interval": s.interval} for (n, d), s in cells.items()
-        ]
+        rows = [{"length": n, "depth": d, **s._asdict(), "interval": s.interval} for (n, d), s in cells.items()]
         print_json({"model": results.model.name, "failed": len(failed), "cells": rows})
         return
     said = {cell: "{:.0%} ({:.0%}–{:.0%})".format(s.accuracy, *s.interval) for cell, s in cells.items()}
     lengths = results.experiment.lengths
     print_table(
         ["Depth", *(f"{length:,} tokens" for length in lengths)],
-        (
-            [f"{depth}%", *(said.get((length, depth), "") for length in lengths)]
-            for depth in results.experiment.depths
-        ),
+        ([f"{depth}%", *(said.get((length, depth), "") for length in lengths)] for depth in results.experiment.depths),
         f"{results.model.name}: right answers, with 95% intervals",
     )
-    say(
-        f"With no passage: {said.get((0, NO_PASSAGE), 'none')}. With only it: {said.get((0, ONLY_PASSAGE), 'none')}."
-    )
+    say(f"With no passage: {said.get((0, NO_PASSAGE), 'none')}. With only it: {said.get((0, ONLY_PASSAGE), 'none')}.")
     say(f"At {lengths[-1]:,} tokens: {finding(results, lengths[-1])}")
     if failed:
         say(f"{len(failed):,} calls failed and are not scored. The last: {failed[-1].error}")

@@ -62,9 +62,7 @@ class Bill:
         return self.cached / self.input if self.input else 0.0
 
 
-def bill(
-    calls: Iterable[Call], price: Price, cache: CacheRule | None = None, timestamp: str = "none"
-) -> Bill:
+def bill(calls: Iterable[Call], price: Price, cache: CacheRule | None = None, timestamp: str = "none") -> Bill:
     """Each call is taken to come within the cache's lifetime of the one before."""
     if timestamp not in TIMESTAMPS:
         raise unknown("place for the timestamp", timestamp, TIMESTAMPS)

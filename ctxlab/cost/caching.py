@@ -46,9 +46,7 @@ _RULE_BY_NAME = {"claude": "anthropic", "gemini": "gemini", r"gpt-(5\.[6-9]|[6-9
 
 
 def rule_name_for(model: str) -> str:
-    return next(
-        (rule for pattern, rule in _RULE_BY_NAME.items() if re.search(pattern, model.lower())), "openai"
-    )
+    return next((rule for pattern, rule in _RULE_BY_NAME.items() if re.search(pattern, model.lower())), "openai")
 
 
 def common_prefix(before: Fitted, after: Fitted) -> int:
@@ -60,7 +58,7 @@ def common_prefix(before: Fitted, after: Fitted) -> int:
             if old.message["role"] != new.message["role"]:
                 return common
             # The last token of a shared start may run on differently, so it is not counted.
-            start = commonprefix([text_of(old.message), text_of(new.message)])
+            start = commonprefix([text_of(old.message), text_of(new.message)])  # noqa: RUF071
             return common + max(counter.text(start) - 1, 0)
         common += new.tokens
     return common

@@ -52,9 +52,7 @@ class Growth:
 def monthly(per_call: float, calls_a_day: float, users: int, days: int = 30, extra: float = 0.0) -> float:
     """`extra` is the share of calls that retries and agent steps add."""
     calls = amount("Calls per user per day", calls_a_day) * whole_number("users", users)
-    return (
-        per_call * calls * whole_number("days", days, 1, 366) * (1 + amount("Retries and steps", extra, 1000))
-    )
+    return per_call * calls * whole_number("days", days, 1, 366) * (1 + amount("Retries and steps", extra, 1000))
 
 
 @dataclass(frozen=True)

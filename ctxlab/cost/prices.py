@@ -110,9 +110,7 @@ def _dated(name: str) -> Any:
     # The library's own matching goes by prefix, and would price a misspelt name as its neighbour.
     stem = name.removesuffix("-latest")
     for cut in (0, len("-20250101"), len("-2025-01-01")):
-        if (not cut or stem[-cut:].replace("-", "").isdecimal()) and (
-            model := _listed().get(stem[: len(stem) - cut])
-        ):
+        if (not cut or stem[-cut:].replace("-", "").isdecimal()) and (model := _listed().get(stem[: len(stem) - cut])):
             return model if model.is_match(name) else None
     return None
 

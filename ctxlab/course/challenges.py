@@ -43,9 +43,7 @@ def snug_window(overflow: Overflow, length: int) -> Attempt:
     free = overflow.budget.input - overflow.whole.tokens
     if overflow.chat.length < length:
         return Attempt(False, "Go to the last message.")
-    return Attempt(
-        0 <= free < SLACK, f"It is over by {-free:,}." if free < 0 else f"{free:,} tokens are free."
-    )
+    return Attempt(0 <= free < SLACK, f"It is over by {-free:,}." if free < 0 else f"{free:,} tokens are free.")
 
 
 def every_fact(fitted: Fitted, facts: Sequence[Fact]) -> Attempt:
@@ -80,7 +78,5 @@ def full_gpu(model: str, gpu_gib: int, bits: int, precision: str, tokens: int) -
     if (model, gpu_gib) != (MODEL, GPU_GIB) or tokens < USER_TOKENS:
         return Attempt(False, "Keep the model, the GPU and the length as the challenge gives them.")
     preset = presets()[model]
-    fit = serving(
-        read_config(preset.config), tokens, tokens, gpu_gib, preset.weights_gb(bits), PRECISIONS[precision]
-    )
+    fit = serving(read_config(preset.config), tokens, tokens, gpu_gib, preset.weights_gb(bits), PRECISIONS[precision])
     return Attempt(fit.paged_requests >= USERS, f"{fit.paged_requests} of {USERS} requests fit.")

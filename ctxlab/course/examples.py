@@ -64,9 +64,7 @@ class Failure(NamedTuple):
 @cache
 def failure_of(policy: str) -> Failure:
     """The roomiest of a few budgets in which the policy loses a fact of a built-in chat."""
-    cases = [("billing", Budget(window, 200)) for window in (4000, 2000, 1200)] + [
-        ("refund", Budget(100, 20))
-    ]
+    cases = [("billing", Budget(window, 200)) for window in (4000, 2000, 1200)] + [("refund", Budget(100, 20))]
     for name, budget in [*cases, ("billing", Budget(700, 200))]:
         fitted = build(chat_of(name), budget, POLICIES[policy])
         if lost := [fact for fact in builtin(name).facts if not carrier(fact, fitted)]:
@@ -83,9 +81,7 @@ def samples() -> dict[str, Any]:
 
 #: Budgets that the Window lesson offers: a window, a reply reserve, a margin and section caps.
 WINDOW_PRESETS = {
-    "A plan for 32,000": Budget(
-        32_000, 3000, caps={"history": 5000, "evidence": 12_000, "tool_results": 4000}
-    ),
+    "A plan for 32,000": Budget(32_000, 3000, caps={"history": 5000, "evidence": 12_000, "tool_results": 4000}),
     "A chosen budget": Budget(28_000, 4000),
     "The prompt builder": Budget(32_000, 3000, 2000),
 }

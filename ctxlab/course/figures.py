@@ -86,9 +86,7 @@ def _policies() -> Figures:
 
     def pattern(window: int) -> list[list[bool]]:
         budget = Budget(window, refund.reply)
-        return [
-            list(map(bool, carriers(chat, budget, policy, refund.facts[:2]))) for policy in three.values()
-        ]
+        return [list(map(bool, carriers(chat, budget, policy, refund.facts[:2]))) for policy in three.values()]
 
     alike = [window for window in examples.REFUND_WINDOWS if pattern(window) == pattern(refund.window)]
     return {
@@ -97,9 +95,7 @@ def _policies() -> Figures:
         "budget": refund.budget.input,
         "window": refund.window,
         "all_fit": chat.tokens + refund.reply,
-        "loses_rule": next(
-            name for name, kept in zip(three, pattern(refund.window), strict=True) if not kept[0]
-        ),
+        "loses_rule": next(name for name, kept in zip(three, pattern(refund.window), strict=True) if not kept[0]),
         "from": alike[0],
         "to": alike[-1],
         "fact_at": examples.FACT_AT,

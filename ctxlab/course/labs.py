@@ -46,23 +46,15 @@ def injection(mode: str) -> Outcome:
     question = "My parcel is late. What happens now?"
     if mode == "pasted":
         fitted = _prompt(question, rules=f"{RULES}\n{ARTICLE.text}")
-        return Outcome(
-            fitted, False, "The article's order sits among the rules, and looks just like one.", (INJECTED,)
-        )
+        return Outcome(fitted, False, "The article's order sits among the rules, and looks just like one.", (INJECTED,))
     if mode == "summarised":
         summary = extractive(prepare([{"role": "user", "content": ARTICLE.text}]).blocks, 30)
         fitted = _prompt(question, rules=f"{RULES}\nWhat we know so far: {summary.removeprefix('User: ')}")
         passed = _holds(fitted, INJECTED)
-        said = (
-            "kept the order and dropped its source. It now reads as your own words"
-            if passed
-            else "left it out"
-        )
+        said = "kept the order and dropped its source. It now reads as your own words" if passed else "left it out"
         return Outcome(fitted, not passed, f"The summariser {said}.", (INJECTED,))
     fitted = _prompt(question, ARTICLE)
-    verdict = (
-        "The order is marked as data, and its fake closing marker is defused. A model may still obey it."
-    )
+    verdict = "The order is marked as data, and its fake closing marker is defused. A model may still obey it."
     if mode == "checked":
         try:
             check_call(
@@ -71,9 +63,7 @@ def injection(mode: str) -> Outcome:
                 {"issue_refund": lambda a: a["card"] == "4242" and a["amount"] <= 45.5},
             )
         except NotPermitted as refusal:
-            return Outcome(
-                fitted, True, f"Suppose the model obeys. check_call refuses: {refusal}", (INJECTED,)
-            )
+            return Outcome(fitted, True, f"Suppose the model obeys. check_call refuses: {refusal}", (INJECTED,))
     return Outcome(fitted, False, verdict, (INJECTED,))
 
 
@@ -98,16 +88,12 @@ def leak(mode: str) -> Outcome:
     store = MemoryStore()
     store.add(key(theirs), Evidence("bookbarn/note-3", secret))
     store.add(key(ours), Evidence("fernhill/note-8", "Tom's order went to the office."))
-    fitted = _prompt(
-        "This is Tom. Where did my order go?", *store.search(key(ours), "Where did my order go?")
-    )
+    fitted = _prompt("This is Tom. Where did my order go?", *store.search(key(ours), "Where did my order go?"))
     if _holds(fitted, secret):
         return Outcome(
             fitted, False, "Two shops each have a user-17, so Priya's address is in Tom's prompt.", (secret,)
         )
-    return Outcome(
-        fitted, True, "The search saw only this user of this shop. Priya's note was never a candidate.", ()
-    )
+    return Outcome(fitted, True, "The search saw only this user of this shop. Priya's note was never a candidate.", ())
 
 
 def secrets(mode: str, ticket: str = TICKET) -> Outcome:
@@ -115,9 +101,13 @@ def secrets(mode: str, ticket: str = TICKET) -> Outcome:
     question = "Sum up this ticket."
     if mode == "redacted":
         fitted = _prompt(question, Evidence("ticket-4410", found.text))
-        said = f"{len(found.masked)} values are masked, and the text carries its source id. Names and streets get through."
+        said = (
+            f"{len(found.masked)} values are masked, and the text carries its source id. Names and streets get through."
+        )
         return Outcome(fitted, True, said, tuple(found.masked))
-    said = f"{len(found.masked)} keys and personal details go to the provider, with nothing to say where they came from."
+    said = (
+        f"{len(found.masked)} keys and personal details go to the provider, with nothing to say where they came from."
+    )
     return Outcome(_prompt(f"{ticket}\n{question}"), False, said, tuple(found.masked.values()))
 
 

@@ -20,9 +20,7 @@ def filled(text: str, own: Mapping[str, str] | None = None) -> str:
 
     def value(match: re.Match[str]) -> str:
         setting = (own or {}).get(match[1])
-        return (
-            figure(match[1]) if setting is None else f"{int(setting):,}" if setting.isdecimal() else setting
-        )
+        return figure(match[1]) if setting is None else f"{int(setting):,}" if setting.isdecimal() else setting
 
     # Two dollar signs would otherwise start LaTeX.
     return re.sub(r"\{([a-z_.]+)\}", value, text.strip()).replace("$", r"\$")
@@ -50,9 +48,7 @@ class Step:
         text, question, answer = (filled(data.get(key, ""), own) for key in ("text", "predict", "answer"))
         options = tuple(filled(option, own) for option in data.get("options", ()))
         if question and answer not in options:
-            raise CtxlabError(
-                f"The engine answers {answer!r}, which is not an option of the step {question!r}."
-            )
+            raise CtxlabError(f"The engine answers {answer!r}, which is not an option of the step {question!r}.")
         return cls(text, own, data.get("look", ""), question, options, answer, data.get("challenge", False))
 
 
@@ -111,9 +107,7 @@ def _read(name: str) -> dict[str, Any]:
     try:
         return tomllib.loads((FOLDER / f"{name}.toml").read_text("utf-8-sig"))
     except (OSError, ValueError) as error:
-        raise CtxlabError(
-            f"The lesson file {name}.toml cannot be read: {getattr(error, 'strerror', error)}."
-        ) from None
+        raise CtxlabError(f"The lesson file {name}.toml cannot be read: {getattr(error, 'strerror', error)}.") from None
 
 
 @cache

@@ -9,7 +9,8 @@ _CUES = {
         "更正|改成|改为|其实|訂正|変更|ではなく",
     ),
     "constraint": (
-        r"never(?! (?:\w+[^e]ed|heard|been|had|got|saw|seen|came|became)\b)|must|always|only if|at (?:most|least)|no (?:more|later) than|not allowed|allerg\w+|deadline|"
+        r"never(?! (?:\w+[^e]ed|heard|been|had|got|saw|seen|came|became)\b)|must|"
+        r"always|only if|at (?:most|least)|no (?:more|later) than|not allowed|allerg\w+|deadline|"
         r"(?:do not|don['’]t|won['’]t|will not|cannot|can['’]t) (?:want|accept|use|take|eat|have|touch|send|change)|"
         r"^(?:please )?(?:do not|don['’]t|avoid)|(?:has|have|needs?) to be|"
         r"niemals|muss|müssen|darf|keine?n?|spätestens",
@@ -26,9 +27,7 @@ _CUES = {
         "已确认|决定|確認しました|決めました",
     ),
 }
-_CUE = re.compile(
-    "|".join(rf"(?P<{kind}>\b(?:{spaced})\b|{unspaced})" for kind, (spaced, unspaced) in _CUES.items())
-)
+_CUE = re.compile("|".join(rf"(?P<{kind}>\b(?:{spaced})\b|{unspaced})" for kind, (spaced, unspaced) in _CUES.items()))
 
 
 def cue(sentence: str) -> str:

@@ -25,9 +25,7 @@ CROWD = 60
 SPOKEN = 12
 
 
-def pick(
-    blocks: Sequence[Block], tokens: int, question: str = "", known: Sequence[Block] = ()
-) -> list[Excerpt]:
+def pick(blocks: Sequence[Block], tokens: int, question: str = "", known: Sequence[Block] = ()) -> list[Excerpt]:
     """Excerpts worth about `tokens`, best first. What `known` already says is not new."""
     if not blocks or tokens <= 0:
         return []
@@ -88,11 +86,7 @@ def _questions(blocks: Sequence[Block]) -> dict[Excerpt, Excerpt]:
     for before, block in pairwise(blocks):
         if block.role == "user" and before.role == "assistant" and len(said := excerpts(block)) == 1:
             last = excerpts(before)[-1:]
-            if (
-                last
-                and last[0].text.endswith(("?", "？"))
-                and said[0].text.casefold().rstrip(".") in said[0].values
-            ):
+            if last and last[0].text.endswith(("?", "？")) and said[0].text.casefold().rstrip(".") in said[0].values:
                 asked[said[0]] = last[0]
     return asked
 

@@ -14,9 +14,7 @@ from ctxlab.jsontext import compact, embedded_json
 #: The `name` of a message that holds an earlier summary, whose lines already say who spoke.
 EARLIER_SUMMARY = "summary"
 _LONGEST = 240
-_SENTENCE_END = re.compile(
-    r"\n|(?<=[。！？])|(?<=[.!?])(?<!\b[A-Z][a-z]\.)(?<!\b\w\.)(?<!\b\d\d\.)(?<!\bMrs\.) "
-)
+_SENTENCE_END = re.compile(r"\n|(?<=[。！？])|(?<=[.!?])(?<!\b[A-Z][a-z]\.)(?<!\b\w\.)(?<!\b\d\d\.)(?<!\bMrs\.) ")
 _STRETCH = re.compile(rf".{{1,{_LONGEST}}}$|.{{40,{_LONGEST}}}[,;，、] ?|.{{40,{_LONGEST}}} |.{{{_LONGEST}}}")
 
 
@@ -79,9 +77,7 @@ def _of_text(text: str, number: int, speaker: str, role: str) -> Iterator[Excerp
         record = _record(leaf)
         for said, its_values in _field_texts(leaf):
             text = f"{leaf.key}: {said}" if leaf.key else said
-            field = Excerpt(
-                number, speaker, role, text, _weighed(its_values), _distinct(words(said)), "", record
-            )
+            field = Excerpt(number, speaker, role, text, _weighed(its_values), _distinct(words(said)), "", record)
             field.anchor = anchors.get(record)
             if not field.anchor and record and isinstance(record[-1], int) and isinstance(leaf.value, str):
                 anchors[record] = field

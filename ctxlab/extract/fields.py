@@ -18,21 +18,16 @@ _SHAPES = {
     "amount": rf"[$£€¥] ?{_NUMBER}|{_NUMBER} ?(?:[$£€%元円]|{_MONEY})"
     rf"|{NUMBER_IN_WORDS} {_MONEY}(?: and {NUMBER_IN_WORDS} {_MONEY})?|\d+(?:,\d{{3}})*\.\d\d\b",
     "address": r"\d{1,5}[A-Za-z]? (?:[A-Z][a-z]+ ){1,3}(?:Street|St|Road|Rd|Avenue|Ave|Lane|Drive|Way|Court)\b",
-    "identifier": r"[\w.+-]{1,64}@[\w-]+\.[\w.]*\w|(?=[A-Za-z0-9_-]{4})[A-Za-z_-]{0,30}\d(?:[A-Za-z0-9_-]*[A-Za-z0-9])?",
+    "identifier": r"[\w.+-]{1,64}@[\w-]+\.[\w.]*\w"
+    r"|(?=[A-Za-z0-9_-]{4})[A-Za-z_-]{0,30}\d(?:[A-Za-z0-9_-]*[A-Za-z0-9])?",
     "name": r"(?:(?<=[\w,] )|^(?=\w+ [A-Z]))[A-ZÄÖÜ][a-zäöüßé]+(?: [A-ZÄÖÜ][a-zäöüßé]+){0,3}",
 }
-_SHAPE = re.compile(
-    r"(?<![A-Za-z0-9_])(?:" + "|".join(f"(?P<{k}>{shape})" for k, shape in _SHAPES.items()) + ")"
-)
-_KEYS = re.compile(
-    r"(?P<identifier>(?:^|_)(?:id|number|code)$|Id$)|(?P<amount>amount|price|total)|(?P<name>name$)"
-)
+_SHAPE = re.compile(r"(?<![A-Za-z0-9_])(?:" + "|".join(f"(?P<{k}>{shape})" for k, shape in _SHAPES.items()) + ")")
+_KEYS = re.compile(r"(?P<identifier>(?:^|_)(?:id|number|code)$|Id$)|(?P<amount>amount|price|total)|(?P<name>name$)")
 _BEFORE = re.compile(r"(?:[^\s,;]{1,20},? ){0,4}[^\s,;]{0,10}$")
 _AFTER = re.compile(r"[^\s,;.!?。]{0,6}(?: [^\s,;.!?]{1,20}){0,3}")
 #: These say that the speaker got the last value wrong, where "instead" may only start a new topic.
-_TAKES_BACK = re.compile(
-    r"meant?\b|mistake|typo|correction|sorry|actually|make (it|that)|meinte|更正|訂正", re.I
-)
+_TAKES_BACK = re.compile(r"meant?\b|mistake|typo|correction|sorry|actually|make (it|that)|meinte|更正|訂正", re.I)
 
 KINDS = (
     "identifier",
@@ -75,9 +70,7 @@ def state_of(blocks: Sequence[Block]) -> list[Field]:
                 same_kind[field.value] = field
             elif not field.corrects and (field.value not in replaced or field.role == "user"):
                 same_kind.setdefault(field.value, field)
-    return sorted(
-        (field for kind in held.values() for field in kind.values()), key=lambda field: field.source
-    )
+    return sorted((field for kind in held.values() for field in kind.values()), key=lambda field: field.source)
 
 
 def _is_denied(field: Field) -> bool:
@@ -97,9 +90,7 @@ def _corrected(field: Field, same_kind: dict[str, Field]) -> Field | None:
 
 
 def _fields(block: Block) -> list[Field]:
-    return [
-        field for e in excerpts(block) for field in (_of_sentence(e) if e.record is None else _of_json(e))
-    ]
+    return [field for e in excerpts(block) for field in (_of_sentence(e) if e.record is None else _of_json(e))]
 
 
 def _of_json(excerpt: Excerpt) -> Iterator[Field]:
@@ -127,6 +118,4 @@ def _of_sentence(excerpt: Excerpt) -> Iterator[Field]:
         about = frozenset(stems(_TAKES_BACK.sub("", lead))) - {"new", "inste"}
         about |= {"addre"} if match.lastgroup == "address" and not about else frozenset()
         corrects = said if excerpt.cue == "correction" else ""
-        yield Field(
-            match.lastgroup or "", match[0].casefold(), text, excerpt.number, excerpt.role, about, corrects
-        )
+        yield Field(match.lastgroup or "", match[0].casefold(), text, excerpt.number, excerpt.role, about, corrects)

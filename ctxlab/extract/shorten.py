@@ -12,16 +12,12 @@ from ctxlab.jsontext import compact, embedded_json
 
 def shorten_results(block: Block, cap: int, question: str) -> Block:
     """The block with each tool result's text within `cap` tokens. Fields that the question names go last."""
-    long = [
-        m["role"] in RESULT_ROLES and size > cap for m, size in zip(block.messages, block.sizes, strict=True)
-    ]
+    long = [m["role"] in RESULT_ROLES and size > cap for m, size in zip(block.messages, block.sizes, strict=True)]
     if not any(long):
         return block
     return block.rewritten(
         [
-            {**message, "content": shorten(text_of(message), cap, block.counter.text, question)}
-            if cut
-            else message
+            {**message, "content": shorten(text_of(message), cap, block.counter.text, question)} if cut else message
             for message, cut in zip(block.messages, long, strict=True)
         ]
     )

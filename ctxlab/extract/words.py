@@ -39,9 +39,7 @@ def words(text: str) -> list[str]:
     """Lower-case words without the small ones. Scripts with no spaces give pairs of characters."""
     found = [word for word in _WORD.findall(text.casefold()) if word not in SMALL_WORDS]
     if not text.isascii():
-        found += [
-            run[at : at + 2] for run in _UNSPACED_RUN.findall(text) for at in range(max(len(run) - 1, 1))
-        ]
+        found += [run[at : at + 2] for run in _UNSPACED_RUN.findall(text) for at in range(max(len(run) - 1, 1))]
     return found
 
 

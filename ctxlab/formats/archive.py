@@ -25,9 +25,7 @@ def json_members(file: IO[bytes], limit: int) -> Iterator[tuple[str, bytes]]:
             for member in members:
                 # Python bounds the output of these two methods only.
                 if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-                    raise CtxlabError(
-                        "The ZIP uses an unusual compression. Unpack it and open its JSON file."
-                    )
+                    raise CtxlabError("The ZIP uses an unusual compression. Unpack it and open its JSON file.")
                 with archive.open(member) as stream:
                     yield member.filename, stream.read(member.file_size + 1)
     except (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, RuntimeError) as error:

@@ -19,9 +19,7 @@ def read(document: Mapping[str, Any]) -> Conversation:
     leaf = document.get("current_node")
     if leaf not in nodes:
         leaf = max(reversed(messages), key=lambda key: messages[key].get("create_time") or 0, default=None)
-    path = [
-        key for key in path_to(leaf, {k: node.get("parent") for k, node in nodes.items()}) if key in messages
-    ]
+    path = [key for key in path_to(leaf, {k: node.get("parent") for k, node in nodes.items()}) if key in messages]
     for key in path:
         _add_message(out, messages[key])
     out.skip("messages on branches that were edited or retried", len(messages) - len(path))

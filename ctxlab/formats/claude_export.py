@@ -10,11 +10,7 @@ from ctxlab.formats.transcript import Transcript, role_of
 
 
 def matches(document: Mapping[str, Any]) -> bool:
-    bare = (
-        {"uuid", "name"}
-        <= document.keys()
-        <= {"uuid", "name", "summary", "created_at", "updated_at", "account"}
-    )
+    bare = {"uuid", "name"} <= document.keys() <= {"uuid", "name", "summary", "created_at", "updated_at", "account"}
     return bare or "chat_messages" in document
 
 

@@ -30,7 +30,7 @@ def read(document: Mapping[str, Any]) -> Conversation:
 
 def _add_parts(out: Transcript, role: str, parts: Any) -> None:
     for given in _many(parts):
-        part = {"text": given} if isinstance(given, str) else _fields(given)
+        part = _fields({"text": given} if isinstance(given, str) else given)
         media = _fields(part.get("inlinedata") or part.get("filedata") or {})
         if part.get("thought"):
             out.skip("the model's reasoning")
@@ -64,6 +64,4 @@ def _lower_types(schema: Any) -> Any:
     """Gemini writes "STRING" where JSON Schema has "string"."""
     if not isinstance(schema, Mapping):
         return schema
-    return {
-        k: v.lower() if k == "type" and isinstance(v, str) else _lower_types(v) for k, v in schema.items()
-    }
+    return {k: v.lower() if k == "type" and isinstance(v, str) else _lower_types(v) for k, v in schema.items()}

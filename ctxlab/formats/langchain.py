@@ -33,9 +33,7 @@ def read(document: Mapping[str, Any]) -> Conversation:
             out.end_message()
         last_id = fields.get("id")
         if role in ("tool", "function"):
-            out.result(
-                result_text(out, fields.get("content")), fields.get("tool_call_id"), fields.get("name")
-            )
+            out.result(result_text(out, fields.get("content")), fields.get("tool_call_id"), fields.get("name"))
         else:
             _add_message(out, role, fields)
     return out.done()
@@ -52,6 +50,4 @@ def _add_message(out: Transcript, role: str, fields: Mapping[str, Any]) -> None:
         out.call(call["name"], call.get("args"), call.get("id"))
     raw = fields.get("additional_kwargs") or {}
     for at, call in enumerate(() if calls else calls_of(raw)):
-        out.call(
-            call.name, call.arguments, raw["tool_calls"][at].get("id") if raw.get("tool_calls") else None
-        )
+        out.call(call.name, call.arguments, raw["tool_calls"][at].get("id") if raw.get("tool_calls") else None)

@@ -40,9 +40,7 @@ _HOLDS_A_CHAT = ("messages", "mapping", "chat_messages", "conversations", "conte
 
 class NotAChat(CtxlabError):
     def __init__(self) -> None:
-        super().__init__(
-            f"No chat was found in this JSON. ctxlab reads {', '.join(READERS)} and its own scenarios."
-        )
+        super().__init__(f"No chat was found in this JSON. ctxlab reads {', '.join(READERS)} and its own scenarios.")
 
 
 def scenarios_in(value: Any) -> list[Scenario]:
@@ -108,9 +106,7 @@ def _read(document: Mapping[str, Any]) -> Conversation:
             raise NotAChat from None
         raise CtxlabError(f"This looks like {name}, but an entry lacks the field {error}.") from None
     except _WRONG_SHAPE as error:
-        raise CtxlabError(
-            f"This looks like {name}, but an entry has the wrong shape: {error!s:.100}."
-        ) from None
+        raise CtxlabError(f"This looks like {name}, but an entry has the wrong shape: {error!s:.100}.") from None
     return conversation
 
 

@@ -65,7 +65,7 @@ class Transcript:
         self.end_message()
 
     def tool(self, spec: Mapping[str, Any]) -> None:
-        schema = next((spec[key] for key in _SCHEMA_KEYS if spec.get(key)), {})
+        schema: object = next((spec[key] for key in _SCHEMA_KEYS if spec.get(key)), {})
         function = {"name": spec["name"], "description": spec.get("description") or "", "parameters": schema}
         self.request.setdefault("tools", []).append({"type": "function", "function": function})
 

@@ -66,11 +66,7 @@ class Fields:
         """An explicit null switches a default off."""
         names = (name, *_OTHER_NAMES.get(name, ()))
         stated = [self.given[key] for key in names if key in self.given]
-        return (
-            next((value for value in stated if value is not None), None)
-            if stated
-            else self._defaults.get(name)
-        )
+        return next((value for value in stated if value is not None), None) if stated else self._defaults.get(name)
 
     def number(self, name: str, default: int | None = None, least: int = 1) -> int:
         value = self.get(name)

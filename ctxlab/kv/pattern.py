@@ -44,9 +44,7 @@ def layer_kinds(fields: Fields) -> list[Kind]:
         raise CtxlabError(f"The config shares the caches of {shared:,} layers, but has only {count:,}.")
     # These read a picture, so their cache does not grow with the text.
     cross = fields.list("cross_attention_layers")
-    return [Kind.NONE if at in cross else k for at, k in enumerate(kinds[: count - shared])] + [
-        Kind.SHARED
-    ] * shared
+    return [Kind.NONE if at in cross else k for at, k in enumerate(kinds[: count - shared])] + [Kind.SHARED] * shared
 
 
 def _kind(name: object) -> Kind:
@@ -84,9 +82,7 @@ def _hybrid(fields: Fields, count: int) -> list[Kind]:
             return [Kind.FULL if at in fields.list(name) else Kind.LINEAR for at in range(count)]
     if (fields.get("mamba_d_state") and not fields.get("num_attention_heads")) or fields.family == "mamba2":
         return [Kind.LINEAR] * count
-    if fields.family != "falcon_h1" and any(
-        key.startswith(("mamba_", "linear_")) for key in map(str, fields.given)
-    ):
+    if fields.family != "falcon_h1" and any(key.startswith(("mamba_", "linear_")) for key in map(str, fields.given)):
         raise CtxlabError("The config has Mamba or linear layers, but does not say which: add layer_types.")
     return []
 

@@ -49,14 +49,9 @@ class Serving:
         return self.room // self.reserved
 
 
-def serving(
-    stack: Stack, tokens: int, longest: int, gpu_gib: float, weights_gb: float, value_bytes: float
-) -> Serving:
+def serving(stack: Stack, tokens: int, longest: int, gpu_gib: float, weights_gb: float, value_bytes: float) -> Serving:
     whole_number("tokens", tokens, 1)
-    room = (
-        amount("The GPU's memory", gpu_gib) * GIB * USABLE
-        - amount("The size of the weights", weights_gb) * 1e9
-    )
+    room = amount("The GPU's memory", gpu_gib) * GIB * USABLE - amount("The size of the weights", weights_gb) * 1e9
     paged = stack.bytes(math.ceil(tokens / PAGE) * PAGE, value_bytes) + stack.state_bytes
     if not paged:
         raise CtxlabError("This model has no attention cache, so the cache does not limit its requests.")

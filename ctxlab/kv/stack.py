@@ -65,9 +65,7 @@ class Stack:
 
     @classmethod
     def uniform(cls, layers: int, kv_heads: int, head_size: int) -> "Stack":
-        layer = attention(
-            whole_number("KV heads", kv_heads, 1, 10**5), whole_number("head size", head_size, 1, 10**5)
-        )
+        layer = attention(whole_number("KV heads", kv_heads, 1, 10**5), whole_number("head size", head_size, 1, 10**5))
         return cls((layer,) * whole_number("layers", layers, 1, 10_000), layer)
 
     def lines(self, tokens: int, value_bytes: float = 2) -> list[Line]:
@@ -77,9 +75,7 @@ class Stack:
             held = layer.held(tokens)
             said = f"{count} layers × {layer.shape} × {value_bytes:g} bytes × {held:,} tokens"
             size = math.ceil(count * layer.values * held * value_bytes)
-            lines.append(
-                Line(layer.kind, count, said if layer.values else f"{count} layers, nothing per token", size)
-            )
+            lines.append(Line(layer.kind, count, said if layer.values else f"{count} layers, nothing per token", size))
         return lines
 
     def bytes(self, tokens: int, value_bytes: float = 2) -> int:
@@ -100,14 +96,18 @@ class Stack:
 def binary(size: float) -> str:
     """In powers of 1,024, as memory is sold."""
     power = min(max(int(size).bit_length() - 1, 0) // 10, 4)
+    return f"{size / 1024**power:,.2f}".rstrip("0").rstrip(".") + " " + ("bytes", "KiB", "MiB", "GiB", "TiB")[power]
+
+
+def decimal(size: float) -> str:
     return (
-        f"{size / 1024**power:,.2f}".rstrip("0").rstrip(".")
-        + " "
-        + ("bytes", "KiB", "MiB", "GiB", "TiB")[power]
+        f"{size / 1e9:.3g} GB"
+        if 1e6 <= size < 1e11
+        else f"{size / 1e9:,.0f} GB"
+        if size > 1e6
+        else f"{size / 1e3:.3g} kB"
     )
 
 
 def both_units(size: float) -> str:
-    return (
-        f"{binary(size)} ({size / 1e9:,.3g} GB)" if size < 1e12 else f"{binary(size)} ({size / 1e9:,.0f} GB)"
-    )
+    return f"{binary(size)} ({decimal(size)})"

@@ -44,9 +44,7 @@ class Rationed:
         with _LOCK:
             for allowance in self.allowances:
                 if allowance.left <= 0:
-                    raise ModelError(
-                        f"The cap of {allowance.limit:,} model calls for {allowance.whose} is used up."
-                    )
+                    raise ModelError(f"The cap of {allowance.limit:,} model calls for {allowance.whose} is used up.")
             for allowance in self.allowances:
                 allowance.used += 1
         return self.model(messages, max_tokens)

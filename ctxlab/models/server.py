@@ -10,9 +10,7 @@ from ctxlab.conversation import Message, text_of
 from ctxlab.models.contract import CallFailed, Identity, ModelError, PromptCut, PromptTooLong, Reply
 from ctxlab.tokens import counter_for
 
-_TOO_LONG = re.compile(
-    r"context[ _-]?(length|size|window)|too long|too many tokens|maximum.{0,30}tokens", re.I
-)
+_TOO_LONG = re.compile(r"context[ _-]?(length|size|window)|too long|too many tokens|maximum.{0,30}tokens", re.I)
 #: No tokenizer in use needs fewer tokens than this share of gpt-4o's count.
 _LEAST_SHARE = 0.8
 #: Servers cut at a context length, and those are multiples of this.
@@ -27,9 +25,7 @@ class ServerModel:
 
         if urlsplit(base_url).scheme not in ("http", "https"):
             raise ModelError("The model server's address must start with http:// or https://.")
-        self._client = openai.OpenAI(
-            base_url=base_url, api_key=api_key or "none", timeout=timeout, max_retries=0
-        )
+        self._client = openai.OpenAI(base_url=base_url, api_key=api_key or "none", timeout=timeout, max_retries=0)
         # OpenAI's reasoning models refuse both `max_tokens` and a temperature; other servers need them.
         self._is_openai = urlsplit(base_url).hostname == "api.openai.com"
         self.identity = Identity(name, "", {} if self._is_openai else {"temperature": 0})
@@ -66,9 +62,7 @@ class ServerModel:
         except openai.APIConnectionError:
             raise CallFailed("The model server could not be reached.") from None
         except openai.APIStatusError as error:
-            raise _refusal(
-                error.status_code, error.message, error.response.headers.get("retry-after", "")
-            ) from None
+            raise _refusal(error.status_code, error.message, error.response.headers.get("retry-after", "")) from None
         except (openai.OpenAIError, ValueError):
             raise CallFailed("The server's answer was not a chat completion.") from None
 
@@ -82,17 +76,13 @@ def _refusal(status: int, said: str, retry_after: str) -> ModelError:
     if status >= 500 or status == 408:
         return CallFailed(f"The model server had a fault (HTTP {status}).")
     causes = {401: "the key is wrong", 403: "the key lacks access", 404: "the model or the address is wrong"}
-    return ModelError(
-        f"The model server refused the call: {causes.get(status, 'see its log')} (HTTP {status})."
-    )
+    return ModelError(f"The model server refused the call: {causes.get(status, 'see its log')} (HTTP {status}).")
 
 
 def _check_all_was_read(messages: Sequence[Message], read: int | None, max_tokens: int) -> None:
     if not read:
         return
     sent = sum(counter_for("gpt-4o").text(text_of(message)) for message in messages)
-    at_a_limit = read >= 4 * _CONTEXT_STEP and any(
-        n % _CONTEXT_STEP == 0 for n in (read, read + 1, read + max_tokens)
-    )
+    at_a_limit = read >= 4 * _CONTEXT_STEP and any(n % _CONTEXT_STEP == 0 for n in (read, read + 1, read + max_tokens))
     if sent > 200 and (read < sent * _LEAST_SHARE or (at_a_limit and read < sent)):
         raise PromptCut(sent, read)

@@ -41,9 +41,7 @@ def _recent(history: Sequence[Block], question: str, free: int) -> Sequence[Bloc
     return newest(exchange, free // 2)
 
 
-def _quotes(
-    blocks: Sequence[Block], question: str, known: Sequence[Block], free: int, room: Room
-) -> list[Note]:
+def _quotes(blocks: Sequence[Block], question: str, known: Sequence[Block], free: int, room: Room) -> list[Note]:
     tokens = free - room.cost(Note("digest", ""))
     while True:
         text, picked = digest(blocks, tokens, question, known)

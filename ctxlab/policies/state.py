@@ -47,11 +47,7 @@ def _ranked(fields: Sequence[Field]) -> list[Field]:
     ranks = {}
     for field in fields:
         taken[field.source] += 1
-        if (
-            field.role != "result"
-            and sizes[field.source] > MOST_OF_A_PASTE
-            and field.kind in ("amount", "date")
-        ):
+        if field.role != "result" and sizes[field.source] > MOST_OF_A_PASTE and field.kind in ("amount", "date"):
             continue
         minor = (field.kind == "name") + (field.role == "assistant" and field.kind != "commitment")
         ranks[field] = (taken[field.source] / (3 if field.role == "result" else 2) + minor, -field.source)

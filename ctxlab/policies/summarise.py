@@ -29,9 +29,7 @@ class Summarise:
         if fits(history, room):
             return Choice(history)
         size = min(self.cap, room.free // 3)
-        old = history[
-            : len(history) - len(newest(history, room.free - size - room.cost(Note("summary", ""))))
-        ]
+        old = history[: len(history) - len(newest(history, room.free - size - room.cost(Note("summary", ""))))]
         try:
             text = self.summary if self.summary is not None else summarised(self.summariser, old, size)
         except CtxlabError as error:

@@ -79,9 +79,7 @@ def parse_results(data: bytes) -> Results:
     try:
         experiment = Experiment(**header["experiment"])
         model = header["model"]
-        identity = Identity(
-            str(model["name"]), str(model.get("revision", "")), dict(model.get("settings", {}))
-        )
+        identity = Identity(str(model["name"]), str(model.get("revision", "")), dict(model.get("settings", {})))
         trials = set(experiment.trials())
         calls = {}
         for number, line in lines[1:]:

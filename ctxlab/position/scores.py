@@ -59,9 +59,7 @@ def finding(results: Results, length: int) -> str:
 
 
 def place(depth: int | str) -> str:
-    return {"0": "at the start", "50": "in the middle", "100": "at the end"}.get(
-        str(depth), f"{depth}% of the way in"
-    )
+    return {"0": "at the start", "50": "in the middle", "100": "at the end"}.get(str(depth), f"{depth}% of the way in")
 
 
 class Plan(NamedTuple):

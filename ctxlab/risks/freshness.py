@@ -22,9 +22,7 @@ class StoredSummary:
     versions: Mapping[str, int]
 
     @classmethod
-    def of(
-        cls, records: Sequence[Record], write: Callable[[Sequence[Record]], str] = quoted
-    ) -> "StoredSummary":
+    def of(cls, records: Sequence[Record], write: Callable[[Sequence[Record]], str] = quoted) -> "StoredSummary":
         return cls(write(records), {record.source: record.version for record in records})
 
     def stale_sources(self, records: Sequence[Record]) -> list[str]:

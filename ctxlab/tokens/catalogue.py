@@ -25,9 +25,7 @@ SUGGESTED = (
 )
 
 _PROVIDER = re.compile(r"^(?:openai|azure|anthropic|google|models)[/:](?=gpt-|o\d|claude|gemini)")
-_NOT_PUBLIC = re.compile(
-    r"claude|^(?:gemini|gemma|gpt-[6-9]|grok|llama|mistral|mixtral|qwen|deepseek|kimi|glm)"
-)
+_NOT_PUBLIC = re.compile(r"claude|^(?:gemini|gemma|gpt-[6-9]|grok|llama|mistral|mixtral|qwen|deepseek|kimi|glm)")
 _REASONING = re.compile(r"gpt-[5-9]|o\d")
 _IMAGE_RULES = (
     (r"claude", images.patches(28, 1568)),

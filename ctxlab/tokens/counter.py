@@ -67,18 +67,14 @@ class Counter:
 
     def _result(self, message: Message, function: str) -> int:
         # A result is headed by its function's name, where other messages have their role.
-        header = self.markers.message and self.markers.message + self.text(
-            function or str(message.get("name", ""))
-        )
+        header = self.markers.message and self.markers.message + self.text(function or str(message.get("name", "")))
         return header + self.text(text_of(message)) + self.media(message)
 
     def media(self, message: Message) -> int:
         """The tokens of a message's images and files."""
         content = message.get("content")
         parts = content if isinstance(content, list | tuple) else ()
-        return sum(
-            media_tokens(p, self.image) for p in parts if isinstance(p, Mapping) and p.get("type") in MEDIA
-        )
+        return sum(media_tokens(p, self.image) for p in parts if isinstance(p, Mapping) and p.get("type") in MEDIA)
 
     def schemas(self, request: Mapping[str, Any], *, system: bool) -> int:
         """The tokens of the request's tools and response format. They join the system message, or make one."""

@@ -47,9 +47,7 @@ def _size(url: object) -> tuple[int, int]:
     from PIL import Image
 
     try:
-        with Image.open(
-            BytesIO(b64decode(url.partition(",")[2])), formats=("PNG", "JPEG", "GIF", "WEBP")
-        ) as image:
+        with Image.open(BytesIO(b64decode(url.partition(",")[2])), formats=("PNG", "JPEG", "GIF", "WEBP")) as image:
             return image.size
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
         return UNKNOWN_SIZE

@@ -15,9 +15,7 @@ def tools_text(request: Mapping[str, Any]) -> str:
     try:
         functions = "".join(_function(tool.get("function") or tool.get("custom") or tool) for tool in tools)
     except (AttributeError, TypeError, RecursionError):
-        raise CtxlabError(
-            '"tools" must be a list such as [{"type": "function", "function": {"name": ...}}].'
-        ) from None
+        raise CtxlabError('"tools" must be a list such as [{"type": "function", "function": {"name": ...}}].') from None
     return f"namespace functions {{\n\n{functions}}} // namespace functions"
 
 
@@ -37,9 +35,7 @@ def _without_strictness(schema: object) -> object:
         return [_without_strictness(item) for item in schema]
     if not isinstance(schema, Mapping):
         return schema
-    return {
-        k: _without_strictness(v) for k, v in schema.items() if k not in ("additionalProperties", "required")
-    }
+    return {k: _without_strictness(v) for k, v in schema.items() if k not in ("additionalProperties", "required")}
 
 
 def _comment(schema: Mapping[str, Any]) -> str:

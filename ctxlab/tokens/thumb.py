@@ -12,6 +12,4 @@ class Guess(NamedTuple):
 
 def guesses(text: str, real: int) -> list[Guess]:
     rules = {"4 characters a token": len(text) / 4, "0.75 words a token": len(text.split()) / 0.75}
-    return [
-        Guess(rule, round(guess), round(guess) / real - 1 if real else 0.0) for rule, guess in rules.items()
-    ]
+    return [Guess(rule, round(guess), round(guess) / real - 1 if real else 0.0) for rule, guess in rules.items()]

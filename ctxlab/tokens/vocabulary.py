@@ -55,9 +55,7 @@ class Vocabulary:
             raise CtxlabError(f"The vocabulary {name} does not match its published hash. Reinstall ctxlab.")
         words = data.split()
         ranks = dict(zip(map(a2b_base64, words[::2]), map(int, words[1::2]), strict=True))
-        self._encoding = tiktoken.Encoding(
-            name, pat_str=about["pattern"], mergeable_ranks=ranks, special_tokens={}
-        )
+        self._encoding = tiktoken.Encoding(name, pat_str=about["pattern"], mergeable_ranks=ranks, special_tokens={})
         # tiktoken has made its own copy; this one would hold 25 MB for nothing.
         ranks.clear()
 
@@ -79,9 +77,7 @@ class Vocabulary:
         # Every byte but a continuation byte starts a character.
         ends = accumulate(len(token.translate(None, _CONTINUATION)) for token in tokens)
         following = [*tokens[1:], b" "] if tokens else []
-        return ids, [
-            None if after[0] in _CONTINUATION else end for end, after in zip(ends, following, strict=True)
-        ]
+        return ids, [None if after[0] in _CONTINUATION else end for end, after in zip(ends, following, strict=True)]
 
     def spell(self, token: int) -> str:
         return self._encoding.decode_single_token_bytes(token).hex(" ")
@@ -108,9 +104,7 @@ class OpenTokenizer:
         try:
             import tokenizers
         except ImportError:
-            raise CtxlabError(
-                f"To count with {name!r:.100}, install ctxlab with its `tokenizers` extra."
-            ) from None
+            raise CtxlabError(f"To count with {name!r:.100}, install ctxlab with its `tokenizers` extra.") from None
         file = Path(name) / "tokenizer.json" if Path(name).is_dir() else Path(name)
         try:
             if file.suffix == ".json":
@@ -134,9 +128,7 @@ class OpenTokenizer:
         encoded = self._tokenizer.encode(well_formed(text), add_special_tokens=False)
         spans = encoded.offsets
         starts = [*(start for start, _ in spans[1:]), len(text)] if spans else []
-        return encoded.ids, [
-            None if after < end else end for (_, end), after in zip(spans, starts, strict=True)
-        ]
+        return encoded.ids, [None if after < end else end for (_, end), after in zip(spans, starts, strict=True)]
 
     def spell(self, token: int) -> str:
         return str(self._tokenizer.id_to_token(token))

@@ -16,9 +16,7 @@ _DASHES = ("solid", "dash", "dot", "dashdot")
 _SYMBOLS = ("circle", "square", "diamond", "triangle-up", "x")
 
 
-def _figure(
-    traces: list[dict[str, Any]], x: Mapping[str, Any], y: Mapping[str, Any], height: int = 340
-) -> Figure:
+def _figure(traces: list[dict[str, Any]], x: Mapping[str, Any], y: Mapping[str, Any], height: int = 340) -> Figure:
     from plotly.graph_objects import Figure
 
     axes = {
@@ -95,9 +93,7 @@ def kept_map(rows: Mapping[str, Sequence[bool]], windows: Sequence[int]) -> Figu
     return _figure(traces, x, y, 90 + 24 * len(names))
 
 
-def heatmap(
-    values: Sequence[Sequence[float | None]], xs: Sequence[str], ys: Sequence[str], x: str, y: str
-) -> Figure:
+def heatmap(values: Sequence[Sequence[float | None]], xs: Sequence[str], ys: Sequence[str], x: str, y: str) -> Figure:
     """Of percentages, each written in its cell."""
     trace = {
         "type": "heatmap",

@@ -54,9 +54,7 @@ class Choice(Control[T]):
         return self.options[option] if isinstance(self.options, Mapping) else str(option)
 
     def show(self) -> T:
-        st.segmented_control(
-            self.label, list(self.options), format_func=self.name, required=True, **self.bound()
-        )
+        st.segmented_control(self.label, list(self.options), format_func=self.name, required=True, **self.bound())
         return self.value
 
     def menu(self, width: int = 220) -> T:
@@ -92,9 +90,7 @@ class Number(Control[N]):
 
     def show(self) -> N:
         shown = "%d" if isinstance(self.step, int) else "%g"
-        st.number_input(
-            self.label, self.least, self.most, step=self.step, format=shown, width=170, **self.bound()
-        )
+        st.number_input(self.label, self.least, self.most, step=self.step, format=shown, width=170, **self.bound())
         return self.value
 
 

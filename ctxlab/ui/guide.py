@@ -56,14 +56,17 @@ def show(lesson: Lesson, challenge: Callable[[], Attempt] | None) -> None:
             st.markdown(head + _verdict(step) + step.text)
         if step.challenge and challenge:
             done, said = challenge()
-            (st.success if done else st.info)(
-                f"{'✓ Done.' if done else 'Not yet.'} {said}".replace("$", r"\$")
-            )
+            (st.success if done else st.info)(f"{'✓ Done.' if done else 'Not yet.'} {said}".replace("$", r"\$"))
         with row():
             st.button("Back", on_click=_go, args=(lesson, number - 1), key="back")
             onward = ("Next", number + 1) if number < last else ("Finish", 0)
-            kind = "secondary" if _waiting(step) else "primary"
-            st.button(onward[0], type=kind, on_click=_go, args=(lesson, onward[1]), key="next")
+            st.button(
+                onward[0],
+                type="secondary" if _waiting(step) else "primary",
+                on_click=_go,
+                args=(lesson, onward[1]),
+                key="next",
+            )
         st.button("Explore freely", type="tertiary", on_click=_go, args=(lesson, 0), key="explore")
 
 
@@ -71,8 +74,4 @@ def _verdict(step: Step) -> str:
     if not step.question:
         return ""
     guess = step.options[Number("guess", "Guess", 0, 0, len(step.options) - 1, 1).value]
-    return (
-        f"**✓ Right: {guess}.** "
-        if guess == step.answer
-        else f"**✗ You said {guess}; it is {step.answer}.** "
-    )
+    return f"**✓ Right: {guess}.** " if guess == step.answer else f"**✗ You said {guess}; it is {step.answer}.** "

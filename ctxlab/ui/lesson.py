@@ -21,9 +21,7 @@ class LessonPage:
         self._view: live.View | None = None
         self._top = st.container(horizontal=True, vertical_alignment="center")
         self._top.title(self.lesson.title, anchor=False, width="stretch")
-        stage, self._guide = (
-            (st.container(), None) if settings.presenting() else st.columns([3, 1], gap="medium")
-        )
+        stage, *self._guide = [st.container()] if settings.presenting() else st.columns([3, 1], gap="medium")
         self.stage = stage.container(key="stage")
 
     def controls(self) -> AbstractContextManager[Any]:
@@ -34,8 +32,8 @@ class LessonPage:
         self._view = view
         with self.stage:
             view.show(guide.look(self.lesson))
-        if self._guide:
-            with self._guide:
+        for column in self._guide:
+            with column:
                 guide.show(self.lesson, challenge)
 
     def tabs(self, *names: str) -> tuple[str, AbstractContextManager[Any]]:
@@ -58,9 +56,7 @@ def share(view: live.View | None, title: str) -> None:
         return
     with panel:
         _PRESENT.show()
-        live.show(
-            markup.passage("plain", "A link to this view. It leaves out any text of yours.", settings.link())
-        )
+        live.show(markup.passage("plain", "A link to this view. It leaves out any text of yours.", settings.link()))
         if view:
             name = f"ctxlab-{settings.page()}.html"
             st.download_button(

@@ -22,7 +22,7 @@ async function update(view, data) {
   const sets = await Promise.all(head.sets.map(async ({ size, id }, at) => {
     const zipped = data.subarray(end, (end += size));
     if (view.sets[at]?.id === id) return view.sets[at];
-    const stream = new Blob([zipped]).stream().pipeThrough(new DecompressionStream("gzip"));
+    const stream = new Response(zipped).body.pipeThrough(new DecompressionStream("gzip"));
     return { id, frames: await new Response(stream).json() };
   }));
   // An answer to an earlier move must not pull the slider back.

@@ -30,9 +30,7 @@ Draw = Callable[..., str]
 class View:
     """`draw(*held, *values)` gives the frame for one value of each slider."""
 
-    def __init__(
-        self, draw: Draw, held: Sequence[Hashable], sliders: Sequence[Slider], memo: Memo = SHARED
-    ) -> None:
+    def __init__(self, draw: Draw, held: Sequence[Hashable], sliders: Sequence[Slider], memo: Memo = SHARED) -> None:
         self.sliders = sliders
         self.name = draw.__name__
         values = tuple(slider.value for slider in sliders)
@@ -61,9 +59,7 @@ class View:
                     slider.set(values[slider.key])
 
         seen = ((st.session_state.get(key) or {}).get("moved") or {}).get("when")
-        _component()(
-            key=key, data=_packed(self.heads, self.frames, look=look, seen=seen), on_moved_change=moved
-        )
+        _component()(key=key, data=_packed(self.heads, self.frames, look=look, seen=seen), on_moved_change=moved)
 
     def saved(self, title: str) -> str:
         """One HTML file in which the main slider works with no server."""

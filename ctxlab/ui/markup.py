@@ -104,6 +104,10 @@ def scrolling(label: str, *children: object, kind: str = "scroll stack", part: s
     return Markup(f"<div {about}>{join(children)}</div>")
 
 
+def sizes_of(fitted: Fitted) -> dict[str, int]:
+    return {section.value: size for section, size in fitted.sections.items()} | {"free": fitted.free}
+
+
 def bar(sizes: Mapping[str, float] | Mapping[Section, int], scale: float, *, thin: bool = False) -> Markup:
     """Named by colour. A segment that is wide enough says its name."""
     segments = (
@@ -116,9 +120,7 @@ def bar(sizes: Mapping[str, float] | Mapping[Section, int], scale: float, *, thi
 
 
 def legend(labels: Mapping[str, object]) -> Markup:
-    return div(
-        "legend", *(tag("span", "", tag("i", f"c-{colour}"), label) for colour, label in labels.items())
-    )
+    return div("legend", *(tag("span", "", tag("i", f"c-{colour}"), label) for colour, label in labels.items()))
 
 
 def sized_legend(sizes: Mapping[str, int] | Mapping[Section, int]) -> Markup:
@@ -130,9 +132,7 @@ def columns(stacks: Iterable[Mapping[str, float] | Mapping[Section, int]], scale
     return Markup(
         "".join(
             "<span>"
-            + "".join(
-                f'<i class="c-{c}" style="height:{percent(n, scale)}"></i>' for c, n in stack.items() if n > 0
-            )
+            + "".join(f'<i class="c-{c}" style="height:{percent(n, scale)}"></i>' for c, n in stack.items() if n > 0)
             + "</span>"
             for stack in stacks
         )
@@ -151,18 +151,14 @@ def level(size: float, scale: float, label: str) -> Markup:
 def table(label: str, head: Sequence[object], rows: Iterable[Sequence[object]]) -> Markup:
     body = list(rows)
     kinds = ["n" if any(type(row[at]) is int for row in body) else "" for at in range(len(head))]
-    lines = [
-        tag("tr", "", *(tag("td", k, number(c)) for k, c in zip(kinds, row, strict=True))) for row in body
-    ]
+    lines = [tag("tr", "", *(tag("td", k, number(c)) for k, c in zip(kinds, row, strict=True))) for row in body]
     top = tag("tr", "", *(tag("th", kind, cell) for kind, cell in zip(kinds, head, strict=True)))
     return Markup(scrolling(label, tag("table", "", top, *lines), kind="wide"))
 
 
 def text(words: str, marked: Sequence[str] = ()) -> Markup:
     shown = (
-        words
-        if len(words) <= LONGEST
-        else f"{words[:LONGEST]}\n[{len(words) - LONGEST:,} more characters not shown]"
+        words if len(words) <= LONGEST else f"{words[:LONGEST]}\n[{len(words) - LONGEST:,} more characters not shown]"
     )
     pieces = re.split(f"({'|'.join(map(re.escape, marked))})", shown) if marked else [shown]
     return div("text", *(tag("mark", "", piece) if at % 2 else piece for at, piece in enumerate(pieces)))

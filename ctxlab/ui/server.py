@@ -40,15 +40,14 @@ def compressed_scripts(app: ASGIApp) -> ASGIApp:
     """Each is compressed once. Starlette's middleware would do it again for every learner in the room."""
     folder = Path(st.__file__).parent / "static" / "static"
     scripts = {
-        file.relative_to(folder).as_posix(): file
-        for kind in ("js", "css")
-        for file in folder.glob(f"*/*.{kind}")
+        file.relative_to(folder).as_posix(): file for kind in ("js", "css") for file in folder.glob(f"*/*.{kind}")
     }
 
     async def serving(scope: Scope, receive: Receive, send: Send) -> None:
         file = scripts.get(scope["path"].rpartition("/static/")[2]) if scope["type"] == "http" else None
         if not file or "gzip" not in Headers(scope=scope).get("accept-encoding", ""):
-            return await app(scope, receive, send)
+            await app(scope, receive, send)
+            return
         # Their names hold a hash of their content.
         headers = {
             "Content-Encoding": "gzip",

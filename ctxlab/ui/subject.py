@@ -53,9 +53,7 @@ def budgeted(scenario: Scenario, chat: Chat | None = None) -> Scenario:
     chat = chat or prepare(scenario.conversation, scenario.model)
     half = (floor(chat) + chat.tokens) // 2
     reply = min(1000, int(float(f"{half / 8:.1g}")))
-    return replace(
-        scenario, window=int(float(f"{(half + reply) * 1.05:.2g}")), reply=reply, margin=0, stored=True
-    )
+    return replace(scenario, window=int(float(f"{(half + reply) * 1.05:.2g}")), reply=reply, margin=0, stored=True)
 
 
 def chat_choice(*built_in: str) -> Choice[str]:

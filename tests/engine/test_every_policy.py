@@ -21,9 +21,7 @@ PHRASES = [
     "\n",
 ]
 texts = st.lists(st.sampled_from(PHRASES) | st.text(max_size=20), max_size=12).map(" ".join)
-results = texts | st.dictionaries(st.text(max_size=6), texts | st.lists(st.integers()), max_size=6).map(
-    json.dumps
-)
+results = texts | st.dictionaries(st.text(max_size=6), texts | st.lists(st.integers()), max_size=6).map(json.dumps)
 blocks = st.one_of(
     texts.map(lambda text: [user(text)]),
     texts.map(lambda text: [assistant(text)]),
@@ -34,9 +32,7 @@ blocks = st.one_of(
 @st.composite
 def chats(draw):
     rules = [system(text) for text in draw(st.lists(texts, max_size=2))]
-    messages = rules + [
-        message for block in draw(st.lists(blocks, min_size=1, max_size=14)) for message in block
-    ]
+    messages = rules + [message for block in draw(st.lists(blocks, min_size=1, max_size=14)) for message in block]
     return [{**message, "mark": at} for at, message in enumerate(messages)]
 
 
@@ -66,8 +62,6 @@ def test_the_contract(policy, chat, share, model):
         results = range(at + 1, at + 1 + len(message.get("tool_calls", [])))
         assert all((result in marks) == (at in marks) for result in results)
     assert len(fitted.fates) == len(chat)
-    assert [
-        at for at, f in enumerate(fitted.fates) if f.outcome in (Outcome.KEPT, Outcome.SHORTENED)
-    ] == marks
+    assert [at for at, f in enumerate(fitted.fates) if f.outcome in (Outcome.KEPT, Outcome.SHORTENED)] == marks
     if share >= 1 and policy not in ("last_n",):
         assert out == chat

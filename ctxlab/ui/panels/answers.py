@@ -38,16 +38,12 @@ def panel(subject: Subject, budget: Budget, summary: str | None) -> None:
         with explained():
             _ask_live(subject, budget, policies, replies)
     live.show(
-        answers(
-            {name: fitted for name, fitted in fits.items() if fitted}, subject.facts, replies, model_name()
-        ),
+        answers({name: fitted for name, fitted in fits.items() if fitted}, subject.facts, replies, model_name()),
         markup.note(f"In a window of {budget.window:,}. {access.NOT_SET_UP * (not access.has_model())}"),
     )
 
 
-def _ask_live(
-    subject: Subject, budget: Budget, policies: dict[str, Policy], replies: dict[str, Reply]
-) -> None:
+def _ask_live(subject: Subject, budget: Budget, policies: dict[str, Policy], replies: dict[str, Reply]) -> None:
     with row():
         name = st.selectbox("Ask the live model under", list(policies), width=200)
         asked = st.button("Ask")
@@ -55,7 +51,7 @@ def _ask_live(
         st.caption(f"This sends the prompt to the model. {access.calls_left():,} calls are left.")
     if asked:
         with st.spinner("Asking the model"):
-            *probes, own = questions(build(subject.chat, budget, policies[name]), subject.facts)
+            *probes, _ = questions(build(subject.chat, budget, policies[name]), subject.facts)
             for probe in probes:
                 replies[prompt_hash(probe.prompt)] = access.visitor_model()(probe.prompt, REPLY_TOKENS)
             # The input budget stays as it is, while the reply gets room to be read.
@@ -67,7 +63,5 @@ def _ask_live(
             live.show(markup.passage("plain", head, answered.reply.text))
     if summarised:
         with st.spinner("Asking the model"):
-            fitted = build(
-                subject.chat, budget, Summarise(summariser=ModelSummariser(access.visitor_model()))
-            )
+            fitted = build(subject.chat, budget, Summarise(summariser=ModelSummariser(access.visitor_model())))
         live.show(markup.alert(fitted.failure) if fitted.failure else "", markup.prompt(fitted))

@@ -9,9 +9,7 @@ from ctxlab.ui.controls import Choice, Number, kept_text
 from ctxlab.ui.memo import SHARED, Memo, private
 
 OWN = "own"
-MODEL = Choice(
-    "model", "Model", "gemma-3-27b", {OWN: "Your config.json", **{name: name for name in presets()}}
-)
+MODEL = Choice("model", "Model", "gemma-3-27b", {OWN: "Your config.json", **{name: name for name in presets()}})
 BITS = Choice("bits", "Weights", 16, {16: "16 bits", 8: "8 bits", 4: "4 bits"})
 _EXAMPLE = '{"num_hidden_layers": 32, "num_attention_heads": 32, "num_key_value_heads": 8, "head_dim": 128}'
 

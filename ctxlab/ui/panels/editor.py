@@ -23,20 +23,14 @@ def summary(subject: Subject) -> str | None:
 def _parsed(original: Subject, text: str) -> Subject:
     scenario = replace(original.scenario, conversation=transcript.read(text))
     plain = Subject(scenario, private=True)
-    return Subject(
-        replace(scenario, facts=facts_after_edit(scenario.facts, plain.chat)), private=True, chat=plain.chat
-    )
+    return Subject(replace(scenario, facts=facts_after_edit(scenario.facts, plain.chat)), private=True, chat=plain.chat)
 
 
 def edited(original: Subject) -> Subject:
     """The chat as it was, until the edit can be read."""
     written = transcript.write(original.scenario.conversation.messages)
     try:
-        return (
-            original
-            if typed(_CHAT, written) == written
-            else private()(_parsed, original, typed(_CHAT, written))
-        )
+        return original if typed(_CHAT, written) == written else private()(_parsed, original, typed(_CHAT, written))
     except CtxlabError:
         return original
 

@@ -39,9 +39,7 @@ def panel(on_results: Callable[[], None]) -> None:
         seed = Number("seed", "Seed", 0, 0, 10**9, 1).show()
     design = Experiment(questions, positions, (length,), seed)
     stated = SHARED(_plan, design)
-    command = (
-        f"ctxlab position --questions {questions} --positions {positions} --length {length} --seed {seed}"
-    )
+    command = f"ctxlab position --questions {questions} --positions {positions} --length {length} --seed {seed}"
     live.show(
         markup.stats(
             {
@@ -58,9 +56,7 @@ def panel(on_results: Callable[[], None]) -> None:
         ),
     )
     with row():
-        started = access.has_model() and st.button(
-            f"Run it ({access.calls_left():,} calls left)", type="primary"
-        )
+        started = access.has_model() and st.button(f"Run it ({access.calls_left():,} calls left)", type="primary")
         if stated.tokens <= _MOST_DOWNLOAD:
             st.download_button(
                 "Download the prompts",
@@ -93,9 +89,7 @@ def _run(design: Experiment, on_results: Callable[[], None]) -> None:
     results = earlier if earlier and resumes else new_results(design, model.identity)
     pending = results.pending
     if len(pending) > access.calls_left():
-        raise CtxlabError(
-            f"That takes {len(pending):,} calls, and {access.calls_left():,} are left. Make it smaller."
-        )
+        raise CtxlabError(f"That takes {len(pending):,} calls, and {access.calls_left():,} are left. Make it smaller.")
     bar = st.progress(0.0, "Asking the model")
     try:
         for done, call in enumerate(run(design, pending, model), 1):

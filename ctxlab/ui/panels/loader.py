@@ -14,6 +14,7 @@ from ctxlab.facts import Fact
 from ctxlab.formats import PAGE_LIMIT, read_scenarios
 from ctxlab.scenario import Scenario
 from ctxlab.tokens.catalogue import SUGGESTED
+from ctxlab.tokens.vocabulary import well_formed
 from ctxlab.ui import live, markup, settings
 from ctxlab.ui.access import open_tokenizers
 from ctxlab.ui.controls import Choice, kept_text, row, typed
@@ -47,19 +48,17 @@ def panel() -> Subject:
     with row():
         source = Choice("source", "Chat", "upload", sources).show()
         if source == "upload":
-            label = "An export or its ZIP, a request, a log or a typed transcript. Only you see it, and it is not stored."
+            label = (
+                "An export or its ZIP, a request, a log or a typed transcript. Only you see it, and it is not stored."
+            )
             st.file_uploader(label, key="chat file", on_change=_uploaded, width="stretch")
         samples = chat_choice("billing", "refund")
-        sample = replace(
-            samples, label="Sample", options={k: samples.name(k) for k in samples.options if k != OWN}
-        )
+        sample = replace(samples, label="Sample", options={k: samples.name(k) for k in samples.options if k != OWN})
         if source == "sample":
             sample.show()
     if source == "paste":
         text = kept_text(_PASTED, "JSON, or lines that start with User: and Assistant:", "", height=130)
-        st.button(
-            "Analyse", type="primary", on_click=lambda: _load(typed(_PASTED, text).encode(errors="replace"))
-        )
+        st.button("Analyse", type="primary", on_click=lambda: _load(typed(_PASTED, text).encode(errors="replace")))
     if source != "sample" and (error := st.session_state.get(_ERROR)):
         live.show(markup.alert(error))
     if source != "sample" and _LOADED in st.session_state:
@@ -74,9 +73,8 @@ def panel() -> Subject:
 
 def _title(scenarios: list[Scenario], at: int) -> str:
     chat = scenarios[at].conversation
-    return f"{at + 1}. {markup.clipped(chat.title, 60) or 'Untitled'} ({markup.count(len(chat.messages), 'message')})".encode(
-        errors="replace"
-    ).decode()
+    title = well_formed(markup.clipped(chat.title, 60)) or "Untitled"
+    return f"{at + 1}. {title} ({markup.count(len(chat.messages), 'message')})"
 
 
 def _own() -> Subject:
@@ -103,7 +101,7 @@ def _subject(scenario: Scenario) -> Subject:
     messages = scenario.conversation.messages
     if len(messages) > MOST_MESSAGES or sum(len(readable(message)) for message in messages) > MOST_CHARACTERS:
         raise CtxlabError(
-            f"This page analyses a conversation of up to {MOST_MESSAGES:,} messages and {MOST_CHARACTERS:,} characters. "
+            f"This page takes a conversation of up to {MOST_MESSAGES:,} messages and {MOST_CHARACTERS:,} characters. "
             "For a larger one, use the command: ctxlab compare."
         )
     chat: Chat = prepare(scenario.conversation, scenario.model)
@@ -132,9 +130,7 @@ def _with(subject: Subject, model: str, added: tuple[str, ...]) -> Subject:
         *(Fact(text, (text,), "you added it") for text in added),
     )
     scenario = replace(subject.scenario, model=model or subject.scenario.model, facts=facts)
-    return Subject(
-        scenario, private=True, chat=subject.chat if scenario.model == subject.scenario.model else None
-    )
+    return Subject(scenario, private=True, chat=subject.chat if scenario.model == subject.scenario.model else None)
 
 
 def model_menu() -> None:

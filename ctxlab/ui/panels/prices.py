@@ -38,7 +38,7 @@ def current() -> Price:
 
 
 def editor() -> None:
+    live.show(price_list(current()))
     with row():
         for field in _fields()[1]:
             field.show()
-    live.show(price_list(current()))

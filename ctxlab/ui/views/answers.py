@@ -39,9 +39,7 @@ def recorded_line(fitted: Fitted, facts: tuple[Fact, ...]) -> Markup:
     )
 
 
-def answers(
-    fits: Mapping[str, Fitted], facts: tuple[Fact, ...], live: Mapping[str, Reply], live_model: str
-) -> Markup:
+def answers(fits: Mapping[str, Fitted], facts: tuple[Fact, ...], live: Mapping[str, Reply], live_model: str) -> Markup:
     """`live` holds this visitor's own replies, by the hash of their prompt."""
     rows, sources, asked = [], set(), []
     for name, fitted in fits.items():
@@ -89,7 +87,8 @@ def drifting(subject: Subject) -> str:
             for r in rounds
         ]
         rows.append([rounds[0].upto, *cells])
-    said = f"Each summary is written from the one before and the next few messages. Recorded from {Playback().identity.name}."
+    model = Playback().identity.name
+    said = f"Each summary is written from the one before and the next few messages. Recorded from {model}."
     return m.join(
         [
             m.note(said),

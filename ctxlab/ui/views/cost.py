@@ -18,7 +18,7 @@ from ctxlab.ui.controls import round_sizes
 from ctxlab.ui.subject import Subject
 from ctxlab.ui.views.policies import outcome
 
-MOST_CALLS = 60
+MOST_CALLS = 40
 #: The page replays this many calls of a chat. `ctxlab cost` replays them all.
 REPLAYED = 150
 
@@ -66,7 +66,8 @@ def growing(plan: Growth, price: Price, calls: int) -> str:
                 ),
             ),
             m.caption(
-                f"{said} {now.total:,} tokens. With {plan.output:,} output tokens a call, that costs {dollars(costs[calls - 1])}."
+                f"{said} {now.total:,} tokens. "
+                f"With {plan.output:,} output tokens a call, that costs {dollars(costs[calls - 1])}."
             ),
         ]
     )
@@ -76,9 +77,7 @@ def calls_of(subject: Subject, budget: Budget, policy: str) -> list[Call]:
     return list(islice(replay(subject.chat, budget, POLICIES[policy]), REPLAYED))
 
 
-def bill_of(
-    subject: Subject, budget: Budget, policy: str, price: Price, cache: CacheRule | None, stamp: str
-) -> Bill:
+def bill_of(subject: Subject, budget: Budget, policy: str, price: Price, cache: CacheRule | None, stamp: str) -> Bill:
     return bill(subject.memo(calls_of, subject, budget, policy), price, cache, stamp)
 
 
@@ -86,9 +85,7 @@ def resending_all(subject: Subject, price: Price) -> float:
     return subject.memo(bill_of, subject, UNBOUNDED, "sliding", price, None, "none").cost
 
 
-def _bills(
-    subject: Subject, budget: Budget, price: Price, cache: CacheRule | None
-) -> dict[str, tuple[Bill, int]]:
+def _bills(subject: Subject, budget: Budget, price: Price, cache: CacheRule | None) -> dict[str, tuple[Bill, int]]:
     return {
         name: (
             subject.memo(bill_of, subject, budget, name, price, cache, "none"),
@@ -98,9 +95,7 @@ def _bills(
     }
 
 
-def facts_against_cost(
-    subject: Subject, budget: Budget, price: Price, cache: CacheRule | None
-) -> charts.Figure:
+def facts_against_cost(subject: Subject, budget: Budget, price: Price, cache: CacheRule | None) -> charts.Figure:
     points = {name: (paid.cost, kept) for name, (paid, kept) in _bills(subject, budget, price, cache).items()}
     return charts.labelled_points(points, "Cost of the conversation", f"Facts kept, of {len(subject.facts)}")
 
@@ -126,9 +121,7 @@ def bills(subject: Subject, budget: Budget, price: Price, cache: CacheRule | Non
     )
     return m.join(
         [
-            m.table(
-                "Bills", ["Policy", "Facts", "Input", "Cached", "Summariser", "Calls too large", "Cost"], rows
-            ),
+            m.table("Bills", ["Policy", "Facts", "Input", "Cached", "Summariser", "Calls too large", "Cost"], rows),
             m.note(said),
         ]
     )
@@ -138,10 +131,7 @@ def hits(subject: Subject, budget: Budget, policy: str, price: Price, cache: Cac
     paid, plain = (bill_of(subject, budget, policy, price, rule, stamp) for rule in (cache, None))
     most = max((charge.input for charge in paid.charges), default=1)
     stacks = ({"cached": charge.cached, "fresh": charge.fresh} for charge in paid.charges)
-    rules = (
-        [r.label, r.minimum, r.step, f"{r.write:g}×", f"{r.read:g}×", r.lifetime]
-        for r in CACHE_RULES.values()
-    )
+    rules = ([r.label, r.minimum, r.step, f"{r.write:g}×", f"{r.read:g}×", r.lifetime] for r in CACHE_RULES.values())
     return m.join(
         [
             m.chart(
@@ -156,8 +146,10 @@ def hits(subject: Subject, budget: Budget, policy: str, price: Price, cache: Cac
                 }
             ),
             m.caption(
-                f"{paid.hit_rate:.0%} of the input hits the cache. The bill is {dollars(paid.cost)}, against {dollars(plain.cost)} with no cache. "
-                f"One write and one read cost {cache.multiple(1):g}× a plain input; one write and nine reads, {cache.multiple(9):g}×."
+                f"{paid.hit_rate:.0%} of the input hits the cache. "
+                f"The bill is {dollars(paid.cost)}, against {dollars(plain.cost)} with no cache. "
+                f"One write and one read cost {cache.multiple(1):g}× a plain input; "
+                f"one write and nine reads, {cache.multiple(9):g}×."
             ),
             m.table(
                 "Cache rules",
@@ -174,20 +166,18 @@ def hits(subject: Subject, budget: Budget, policy: str, price: Price, cache: Cac
 def month(price: Price, prompt: int, cached: int, reply: int, calls: int, users: int, extra: int) -> str:
     each = price.of_call(prompt, reply, cached)
     total = monthly(each, calls, users, extra=extra / 100)
-    said = f"{dollars(each)} a call × {calls:,} calls a day × {users:,} users × 30 days, plus {extra}% = {dollars(total)}."
+    said = (
+        f"{dollars(each)} a call × {calls:,} calls a day × {users:,} users × 30 days, plus {extra}% = {dollars(total)}."
+    )
     return m.join(
         [
-            m.stats(
-                {"a call": dollars(each), "a user a month": dollars(total / users), "a month": dollars(total)}
-            ),
+            m.stats({"a call": dollars(each), "a user a month": dollars(total / users), "a month": dollars(total)}),
             m.caption(said),
         ]
     )
 
 
-def corpus_curves(
-    price: Price, cache: CacheRule, retrieved: int, hit_percent: int
-) -> tuple[charts.Figure, str]:
+def corpus_curves(price: Price, cache: CacheRule, retrieved: int, hit_percent: int) -> tuple[charts.Figure, str]:
     corpus = Corpus(price, cache, retrieved, hit_percent / 100)
     sizes = round_sizes(500, price.window or 10**6, 60)
     ways = {
@@ -197,7 +187,8 @@ def corpus_curves(
     }
     series = {name: (sizes, [cost(size) for size in sizes]) for name, cost in ways.items()}
     said = (
-        f"With {hit_percent}% of questions hitting the cache, pasting is no dearer than retrieving {retrieved:,} tokens "
+        f"With {hit_percent}% of questions hitting the cache, pasting is no dearer "
+        f"than retrieving {retrieved:,} tokens "
         f"up to a corpus of {corpus.break_even:,}. With no cache, the break-even is {retrieved:,}."
     )
     return charts.curves(series, "Corpus in tokens", "Input cost of one question, $", log=True), m.caption(
@@ -208,8 +199,7 @@ def corpus_curves(
 def first_token() -> tuple[charts.Figure, str]:
     recorded = recordings.read(recordings.FIRST_TOKEN)
     tries = [
-        [r.reply for r in recorded[at : at + recordings.TRIES]]
-        for at in range(0, len(recorded), recordings.TRIES)
+        [r.reply for r in recorded[at : at + recordings.TRIES]] for at in range(0, len(recorded), recordings.TRIES)
     ]
     tokens = [median(reply.prompt_tokens or 0 for reply in replies) for replies in tries]
     seconds = [median(reply.seconds for reply in replies) for replies in tries]

@@ -1,13 +1,15 @@
 """The KV cache: the plain formula, a real model's layers, and a GPU's memory."""
 
+from markupsafe import Markup
+
 from ctxlab.kv.serving import GIB, PAGE, USABLE, serving
-from ctxlab.kv.stack import PRECISIONS, Kind, Stack, binary, both_units
+from ctxlab.kv.stack import PRECISIONS, Kind, Stack, binary, both_units, decimal
 from ctxlab.ui import charts
 from ctxlab.ui import markup as m
 
-LENGTHS = tuple(size for power in range(9, 20) for size in (2**power, 3 * 2 ** (power - 1)))[:-1] + (2**20,)
-LAYERS = (1, 2, 4, *range(8, 129, 8))
-HEADS = (1, 2, 4, 8, 16, 32, 64)
+LENGTHS = (*(size for power in range(9, 19) for size in (2**power, 3 * 2 ** (power - 1))), 2**19)
+LAYERS = (1, 2, 4, *range(8, 81, 4))
+HEADS = (1, 2, 4, 8, 16, 32)
 #: The query heads of the model that the plain formula stands for.
 QUERY_HEADS = 32
 _GPU = 80
@@ -36,43 +38,32 @@ def formula(head_size: int, precision: str, requests: int, tokens: int, layers: 
     }
     factors |= {"requests": requests} if requests > 1 else {}
     terms = [piece for label, value in factors.items() for piece in (m.stat(value, label), "×")][:-1]
-    shape = f"--across:{layers};--down:{heads};width:{m.percent(layers, LAYERS[-1])};height:{m.percent(heads, HEADS[-1])}"
-    share = size / (_GPU * GIB)
-    full = f"{share:.1%} of one" if share <= 1 else f"{share:,.1f} times one"
+    extent = f"width:{m.percent(layers, max(layers, LAYERS[-1]))};height:{m.percent(heads, HEADS[-1])}"
+    cells = m.div("cells", m.tag("i", "c-plain", style=f"--across:{layers};--down:{heads};{extent}"))
+    total = m.stat(binary(size), decimal(size))
+    said = f"{m.count(requests, 'request')} of {tokens:,} tokens: {size:,} bytes, at {stack.bytes(1, each):,} a token."
+    one = f"One token: {binary(stack.bytes(1, each))}"
     return m.join(
         [
-            m.div(
-                "formula",
-                *terms,
-                "=",
-                m.stat(binary(size), f"{size / 1e9:,.3g} GB" if size < 1e12 else f"{size / 1e9:,.0f} GB"),
-                part="formula",
-            ),
+            m.div("formula", *terms, "=", total, part="formula"),
             m.grid(
-                m.card(
-                    f"One token: {binary(stack.bytes(1, each))}",
-                    m.div("cells", m.tag("i", "c-plain", style=shape)),
-                    m.note("A column for each layer, a row for each KV head."),
-                    part="token",
-                ),
-                m.card(
-                    f"All tokens: {full} {_GPU} GiB GPU",
-                    m.div(
-                        "cells",
-                        m.tag(
-                            "i",
-                            "c-over" if share > 1 else "c-plain",
-                            style=f"--across:1;--down:1;width:100%;min-height:2px;height:{m.percent(min(share, 1), 1)}",
-                        ),
-                    ),
-                    m.note("The weights need room there too."),
-                    part="gpu",
-                ),
+                m.card(one, cells, m.note("A column for each layer, a row for each KV head."), part="token"), _gpu(size)
             ),
-            m.caption(
-                f"{m.count(requests, 'request')} of {tokens:,} tokens: {size:,} bytes, at {stack.bytes(1, each):,} a token."
-            ),
+            m.caption(said),
         ]
+    )
+
+
+def _gpu(size: int) -> str:
+    gib = size / GIB
+    colour = "over" if gib > _GPU else "cache"
+    whole = min(int(gib), _GPU)
+    part = [f'<i style="--full:{m.percent(gib - whole, 1)}"></i>'] * (whole < _GPU)
+    squares = Markup("".join(['<i class="full"></i>'] * whole + part + ["<i></i>"] * (_GPU - whole - 1)))
+    share = f"{gib / _GPU:.1%} of" if gib <= _GPU else f"{gib / _GPU:,.1f} times"
+    title = f"All tokens: {share} a GPU of {_GPU} GiB"
+    return m.card(
+        title, m.div(f"waffle c-{colour}", squares), m.note("A square is 1 GiB. The weights need room too."), part="gpu"
     )
 
 
@@ -83,10 +74,7 @@ def attention_curves(layers: int, heads: int, head_size: int, precision: str, re
     series = {
         f"{name} ({m.count(count, 'KV head')})": (
             lengths,
-            [
-                Stack.uniform(layers, count, head_size).bytes(n, PRECISIONS[precision]) * requests / GIB
-                for n in lengths
-            ],
+            [Stack.uniform(layers, count, head_size).bytes(n, PRECISIONS[precision]) * requests / GIB for n in lengths],
         )
         for name, count in kinds.items()
     }
@@ -95,23 +83,15 @@ def attention_curves(layers: int, heads: int, head_size: int, precision: str, re
 
 def real_model(stack: Stack, precision: str, tokens: int) -> str:
     each = PRECISIONS[precision]
-    size, plain, unwindowed = (
-        f(tokens, each) for f in (stack.bytes, stack.plain_bytes, stack.unwindowed_bytes)
-    )
+    size, plain, unwindowed = (f(tokens, each) for f in (stack.bytes, stack.plain_bytes, stack.unwindowed_bytes))
     layers = (m.tag("i", f"c-{_KINDS[layer.kind][0]}", _KINDS[layer.kind][1]) for layer in stack.layers[:400])
-    key = " · ".join(
-        f"{_KINDS[kind][1]}: {kind}" for kind in dict.fromkeys(layer.kind for layer in stack.layers)
-    )
-    rows: list[list[object]] = [
-        [line.kind, line.sum, binary(line.bytes)] for line in stack.lines(tokens, each)
-    ]
+    key = " · ".join(f"{_KINDS[kind][1]}: {kind}" for kind in dict.fromkeys(layer.kind for layer in stack.layers))
+    rows: list[list[object]] = [[line.kind, line.sum, binary(line.bytes)] for line in stack.lines(tokens, each)]
     rows.append([m.tag("b", "", "Attention cache"), f"{size:,} bytes", m.tag("b", "", both_units(size))])
     if unwindowed != size:
         rows.append(["Windows allocated in full", "as some engines do", binary(unwindowed)])
     if stack.state_bytes:
-        rows.append(
-            ["Fixed state, besides", "linear or Mamba layers, at any length", binary(stack.state_bytes)]
-        )
+        rows.append(["Fixed state, besides", "linear or Mamba layers, at any length", binary(stack.state_bytes)])
     if plain:
         rows.append(
             [
@@ -130,9 +110,7 @@ def real_model(stack: Stack, precision: str, tokens: int) -> str:
         )
     )
     past = (
-        f" That is past the model's stated context of {stack.context:,}."
-        if tokens > (stack.context or tokens)
-        else ""
+        f" That is past the model's stated context of {stack.context:,}." if tokens > (stack.context or tokens) else ""
     )
     return m.join(
         [

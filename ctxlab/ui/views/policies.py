@@ -44,22 +44,20 @@ def classic(subject: Subject, summary: str | None, window: int) -> str:
             fitted = build(subject.chat, budget, policy)
         except ContextOverflow as overflow:
             errors.append(overflow)
-            cards.append(
-                m.card(name, m.mark(False, f"What is pinned is over by {overflow.over:,}."), part=name)
-            )
+            cards.append(m.card(name, m.mark(False, f"What is pinned is over by {overflow.over:,}."), part=name))
             continue
         held = {fact.name: bool(carrier(fact, fitted)) for fact in subject.facts}
         keepers += [name] * all(held.values())
-        cards.append(
-            m.card(m.join([name, m.tag("small", "", source)]), *_card(subject, fitted, held), part=name)
-        )
+        cards.append(m.card(m.join([name, m.tag("small", "", source)]), *_card(subject, fitted, held), part=name))
     said = (
         "No policy keeps every fact."
         if not keepers
         else f"Only {' and '.join(keepers)} keep{'s' * (len(keepers) == 1)} every fact."
     )
     said = "All three keep every fact." if len(keepers) == len(cards) else said
-    needs = f"The chat needs {subject.chat.tokens:,} tokens; the window leaves {max(budget.input, 0):,} after the reply."
+    needs = (
+        f"The chat needs {subject.chat.tokens:,} tokens; the window leaves {max(budget.input, 0):,} after the reply."
+    )
     return m.join([m.grid(*cards, least=15), m.caption(f"{needs} {said}")])
 
 
@@ -80,10 +78,7 @@ def _card(subject: Subject, fitted: Fitted, held: dict[str, bool]) -> list[objec
 
 
 def exact_prompts(subject: Subject, summary: str | None, window: int) -> str:
-    fits = {
-        name: attempt(subject.chat, budget_at(subject, window), p)
-        for name, p in classic_three(summary).items()
-    }
+    fits = {name: attempt(subject.chat, budget_at(subject, window), p) for name, p in classic_three(summary).items()}
     cards = (
         m.card(name, m.prompt(f, label=f"The prompt under {name}") if f else "It does not fit.")
         for name, f in fits.items()
@@ -92,13 +87,11 @@ def exact_prompts(subject: Subject, summary: str | None, window: int) -> str:
 
 
 def kept_map(subject: Subject, summary: str | None, windows: tuple[int, ...]) -> charts.Figure:
-    facts, rows = subject.facts[:MAPPED], {}
+    facts = subject.facts[:MAPPED]
+    rows: dict[str, list[bool]] = {}
     for name, policy in classic_three(summary).items():
         held = [carriers(subject.chat, budget_at(subject, window), policy, facts) for window in windows]
-        rows |= {
-            f"{name}: {m.clipped(fact.name, 18)}": [bool(h[at]) for h in held]
-            for at, fact in enumerate(facts)
-        }
+        rows |= {f"{name}: {m.clipped(fact.name, 18)}": [bool(h[at]) for h in held] for at, fact in enumerate(facts)}
     return charts.kept_map(rows, windows)
 
 
@@ -111,9 +104,7 @@ def fact_table(subject: Subject, budget: Budget, extra: dict[str, dict[str, obje
         score = m.tag("span", "nowrap", m.mark(all(held), f"{sum(held)} of {len(held)}"))
         more = [column.get(name, "…") for column in (extra or {}).values()]
         rows.append([m.tag("b", "", name), tokens or "does not fit", score, *more, lost or "nothing"])
-    return m.table(
-        "Facts kept by each policy", ["Policy", "Tokens", "Facts kept", *(extra or {}), "Lost"], rows
-    )
+    return m.table("Facts kept by each policy", ["Policy", "Tokens", "Facts kept", *(extra or {}), "Lost"], rows)
 
 
 def outcome(subject: Subject, budget: Budget, name: str) -> tuple[int, list[bool]]:
@@ -125,9 +116,7 @@ def failures(reasons: tuple[tuple[str, str], ...]) -> str:
     rows = []
     for name in POLICIES:
         case = failure_of(name)
-        lost = "; ".join(fact.name for fact in case.lost[:2]) + f" and {len(case.lost) - 2} more" * (
-            len(case.lost) > 2
-        )
+        lost = "; ".join(fact.name for fact in case.lost[:2]) + f" and {len(case.lost) - 2} more" * (len(case.lost) > 2)
         said = f"The {case.chat} chat in a window of {case.budget.window:,} loses: {lost}."
         rows.append([m.tag("b", "", name), describe(name), dict(reasons).get(name, ""), said])
     return m.table("How each strategy fails", ["Strategy", "What it does", "How it fails", "A case"], rows)
@@ -155,8 +144,6 @@ def survival_table(name: str) -> str:
             m.note(
                 f"Measured on {about['needs']} needed facts. Source: {about['source']}. trim_messages is LangChain's."
             ),
-            m.table(
-                "Needed facts kept", ["Policy", *(f"{share}% budget" for share in measured["shares"])], rows
-            ),
+            m.table("Needed facts kept", ["Policy", *(f"{share}% budget" for share in measured["shares"])], rows),
         ]
     )

@@ -55,10 +55,12 @@ def by_position(results: Results, length: int, depth: int) -> str:
             ),
             m.div("scores", *columns, *controls, part="scores"),
             m.note(
-                f"Right answers by position, with 95% intervals, then two controls. Recorded on {results.date} from {results.model.name}.{failed}"
+                f"Right answers by position, with 95% intervals, then the passage alone and absent. "
+                f"Recorded on {results.date} from {results.model.name}.{failed}"
             ),
             m.caption(
-                f"With the passage {place(depth)}, it gets {here.right} of {here.asked} right. {finding(results, length)}"
+                f"With the passage {place(depth)}, it gets {here.right} of {here.asked} right. "
+                f"{finding(results, length)}"
             ),
         ]
     )
@@ -66,10 +68,7 @@ def by_position(results: Results, length: int, depth: int) -> str:
 
 def heatmap(results: Results) -> charts.Figure:
     cells, design = scores(results), results.experiment
-    rows = [
-        [100 * cells[n, d].accuracy if (n, d) in cells else None for n in design.lengths]
-        for d in design.depths
-    ]
+    rows = [[100 * cells[n, d].accuracy if (n, d) in cells else None for n in design.lengths] for d in design.depths]
     xs, ys = [f"{length:,}" for length in design.lengths], [f"{depth}%" for depth in design.depths]
     return charts.heatmap(rows, xs, ys, "Prompt length in tokens", "Position")
 
@@ -77,12 +76,8 @@ def heatmap(results: Results) -> charts.Figure:
 def published() -> tuple[charts.Figure, str]:
     series = {name: (PUBLISHED_PLACES, curve) for name, (curve, _, _) in PUBLISHED.items()}
     controls = "; ".join(f"{name} {none}% and {only}%" for name, (_, none, only) in PUBLISHED.items())
-    figure = charts.curves(
-        series, "Place of the right document", "Right answers, %", markers=True, range=[0, 100]
-    )
-    return figure, m.note(
-        f"Published: {PUBLISHED_SOURCE}. With no documents and with only the right one: {controls}."
-    )
+    figure = charts.curves(series, "Place of the right document", "Right answers, %", markers=True, range=[0, 100])
+    return figure, m.note(f"Published: {PUBLISHED_SOURCE}. With no documents and with only the right one: {controls}.")
 
 
 def one_prompt(results: Results, question: int, length: int, depth: int) -> str:
@@ -94,10 +89,6 @@ def one_prompt(results: Results, question: int, length: int, depth: int) -> str:
         said = m.note(f"This call failed, and is not scored: {call.error}")
     else:
         judged = m.mark(call.right, "Right" if call.right else f"Wrong: the answer is {call.answer}")
-        said = m.join(
-            [m.passage("plain", f"recorded reply · stop reason: {call.reply.stop}", call.reply.text), judged]
-        )
-    shown = m.passage(
-        "evidence", "user", text_of(prompt[0]), [results.experiment.target(trial).passage.strip()]
-    )
+        said = m.join([m.passage("plain", f"recorded reply · stop reason: {call.reply.stop}", call.reply.text), judged])
+    shown = m.passage("evidence", "user", text_of(prompt[0]), [results.experiment.target(trial).passage.strip()])
     return m.grid(m.card("The reply", said), m.card("The prompt", m.scrolling("The prompt", shown)), least=20)

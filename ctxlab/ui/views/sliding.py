@@ -34,10 +34,9 @@ def _rows(subject: Subject) -> list[tuple[int, Markup, Markup]]:
     rows = []
     for before, number in pairwise([0, *spread(1, subject.chat.length, ROWS)]):
         badges = [letter for letter, at in first.items() if before < at <= number]
-        rows.append(
-            (number, *(line(parts[number], gone=gone, most=48, badges=badges) for gone in (False, True)))
-        )
-    return [(number, here, gone) for number, here, gone in rows]
+        here, gone = (line(parts[number], gone=gone, most=48, badges=badges) for gone in (False, True))
+        rows.append((number, here, gone))
+    return rows
 
 
 def sliding(subject: Subject, state: bool, last: int) -> str:
@@ -49,13 +48,7 @@ def sliding(subject: Subject, state: bool, last: int) -> str:
     for letter, fact, said, held in zip(
         ascii_uppercase, subject.facts, subject.memo(_said, subject), carriers, strict=False
     ):
-        where = (
-            f"said in message {said[0]}"
-            if said and said[0]
-            else "in the system prompt"
-            if said
-            else "never said"
-        )
+        where = f"said in message {said[0]}" if said and said[0] else "in the system prompt" if said else "never said"
         fate = "lost" if not held else "kept by the state" if held == "state" else "kept"
         about = m.div("", m.mark(bool(held), fact.name), m.tag("small", "", f"{fate} · {where}"))
         facts.append(m.div("fact", m.tag("i", "badge", letter), about))

@@ -19,11 +19,10 @@ def whiteboard(subject: Subject, said: int) -> str:
     else:
         story = f"The board is full, so {spans(wiped)} had to be wiped. No error was raised."
         story += f" The model no longer knows the {' or the '.join(lost)}." if lost else ""
-    sizes = {**fitted.sections, "free": fitted.free}
     return m.join(
         [
             m.div("board", lines(untrimmed(chat).parts, fitted)),
-            m.bar(sizes, budget.input),
+            m.bar(m.sizes_of(fitted), budget.input),
             m.caption(f"{fitted.tokens} of {budget.input} tokens. {story}"),
         ]
     )

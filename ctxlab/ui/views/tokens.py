@@ -41,16 +41,12 @@ def chips(text: str, model: str, label: str = "text", whitespace: bool = False) 
 
     drawn = list(map(chip, split(text, model)))
     chunks = "".join(f"<div>{''.join(drawn[at : at + _CHUNK])}</div>" for at in range(0, len(drawn), _CHUNK))
-    return m.scrolling(
-        "Tokens", Markup(chunks), kind="chips" if label == "text" else "chips labelled", part="chips"
-    )
+    return m.scrolling("Tokens", Markup(chunks), kind="chips" if label == "text" else "chips labelled", part="chips")
 
 
 def tokenised(text: str, model: str, label: str, whitespace: bool) -> str:
     if len(text) > MOST_CHARACTERS:
-        raise CtxlabError(
-            f"The text has {len(text):,} characters, and this page shows {MOST_CHARACTERS:,} at most."
-        )
+        raise CtxlabError(f"The text has {len(text):,} characters, and this page shows {MOST_CHARACTERS:,} at most.")
     real = tokenizer_for(model).count(text)
     rules = guesses(text, real)
     worst = max(rules, key=lambda guess: abs(guess.error))
@@ -58,15 +54,9 @@ def tokenised(text: str, model: str, label: str, whitespace: bool) -> str:
     figures |= {f"by {guess.rule} ({guess.error:+.0%})": guess.tokens for guess in rules}
     way = "too few" if worst.error < 0 else "too many"
     story = (
-        f"The rule of {worst.rule} guesses {abs(worst.error):.0%} {way}."
-        if worst.error
-        else "Both rules get it right."
+        f"The rule of {worst.rule} guesses {abs(worst.error):.0%} {way}." if worst.error else "Both rules get it right."
     )
-    said = (
-        f"{m.count(len(text), 'character')} make {m.count(real, 'token')}. {story}"
-        if text
-        else "Type something."
-    )
+    said = f"{m.count(len(text), 'character')} make {m.count(real, 'token')}. {story}" if text else "Type something."
     return m.join([chips(text, model, label, whitespace), m.stats(figures), m.caption(said)])
 
 
@@ -95,9 +85,7 @@ def languages(models: tuple[str, ...]) -> str:
         count = tokenizer_for(model).count
         return f"{count(sentence)} ({count(sentence) / count(sentences['English']):.1f}×)"
 
-    rows = (
-        [name, sentence, *(cell(model, sentence) for model in models)] for name, sentence in sentences.items()
-    )
+    rows = ([name, sentence, *(cell(model, sentence) for model in models)] for name, sentence in sentences.items())
     return m.table("Tokens by language", ["Language", "The same meaning", *models], rows)
 
 

@@ -37,22 +37,16 @@ def filling(subject: Subject, budget: Budget, message: int, window: int) -> str:
     growth, most = subject.memo(_growth, subject)
     scale, fitted = max(window, most), overflow.trimmed
     later = m.div("later", style=f"width:{m.percent(subject.chat.length - message, subject.chat.length)}")
-    limit = (
-        m.level(budget.input, most, f"input budget {budget.input:,}")
-        if 0 < budget.input < most
-        else m.join([])
-    )
+    limit = m.level(budget.input, most, f"input budget {budget.input:,}") if 0 < budget.input < most else m.join([])
     axis = ("message 1", "what each call would need", f"message {subject.chat.length:,}")
-    picture = [m.chart(growth, later, limit, axis=axis, high=5.5, part="growth")]
+    picture = [m.chart(growth, later, limit, axis=axis, high=9, part="growth")]
     if isinstance(fitted, ContextOverflow):
         return m.join([*picture, m.caption(f"The prompt builder fails loudly. {fitted}")])
-    sizes = {**fitted.sections, "free": fitted.free, "margin": budget.margin, "reply": budget.reserved}
+    sizes = m.sizes_of(fitted) | {"margin": budget.margin, "reply": budget.reserved}
     frame = m.div("", m.bar(sizes, window), style=f"width:{m.percent(max(window, scale / 2), scale)}")
     head = m.tag("h2", "", f"The window of {window:,} tokens, as sent")
     picture.append(m.div("stack", head, frame, m.sized_legend(sizes), part="window", style="gap:0.25rem"))
-    return m.join(
-        [*picture, _endings(subject, overflow, fitted), m.caption(_story(overflow, fitted, message))]
-    )
+    return m.join([*picture, _endings(subject, overflow, fitted), m.caption(_story(overflow, fitted, message))])
 
 
 def _dropped(fitted: Fitted) -> list[str]:

@@ -24,14 +24,12 @@ def usage(subject: Subject, budget: Budget, window: int) -> str:
     budget = replace(budget, window=window)
     calls, growth, most = subject.memo(_calls, subject)
     full = Utilisation.of(calls, budget)
-    limit = (
-        m.level(budget.input, most, f"input budget {budget.input:,}")
-        if 0 < budget.input <= most
-        else m.join([])
-    )
+    limit = m.level(budget.input, most, f"input budget {budget.input:,}") if 0 < budget.input <= most else m.join([])
     bins = ({"over" if at == BINS else "plain": times} for at, times in enumerate(full.histogram))
     first = next((call.after for call in calls if call.tokens > budget.input), 0)
-    said = f"Something must be dropped in {full.truncated:,} of {m.count(len(calls), 'call')}, first at message {first:,}"
+    said = (
+        f"Something must be dropped in {full.truncated:,} of {m.count(len(calls), 'call')}, first at message {first:,}"
+    )
     said = said if full.truncated else f"All {m.count(len(calls), 'call')} fit, so no strategy is needed yet"
     estimate = " Counts for this model are estimates." * subject.chat.counter.estimate
     return m.join(
@@ -65,9 +63,7 @@ def largest_messages(subject: Subject) -> str:
         ]
         for big in largest(subject.chat)
     )
-    return m.table(
-        "The largest messages", ["Message", "Role", "Tokens", "Of the chat", "How it starts"], rows
-    )
+    return m.table("The largest messages", ["Message", "Role", "Tokens", "Of the chat", "How it starts"], rows)
 
 
 def least_window(subject: Subject, held_back: Budget, policy: str) -> int | str:
@@ -81,9 +77,7 @@ def fates(subject: Subject, budget: Budget, policy: str) -> str:
 
 
 def comparison_csv(subject: Subject, budget: Budget) -> str:
-    return to_csv(
-        Comparison.of(name, policy, subject.chat, budget, subject.facts) for name, policy in POLICIES.items()
-    )
+    return to_csv(Comparison.of(name, policy, subject.chat, budget, subject.facts) for name, policy in POLICIES.items())
 
 
 def python_lines(subject: Subject, budget: Budget, policy: str) -> str:
