@@ -7,6 +7,8 @@ from typing import Any
 
 import streamlit as st
 
+from ctxlab.ui.live import component
+
 Figure = Any
 Points = tuple[Sequence[float], Sequence[float]]
 
@@ -14,6 +16,12 @@ Points = tuple[Sequence[float], Sequence[float]]
 _SERIES = ("#e0782f", "#3aa0c8", "#9a7fd1", "#7f9a2a", "#d1607f", "#8a8f9c")
 _DASHES = ("solid", "dash", "dot", "dashdot")
 _SYMBOLS = ("circle", "square", "diamond", "triangle-up", "x")
+_AFTER_PAINT = """
+export default function ({ setTriggerValue }) {
+  const timer = setInterval(() => window.ctxlabPainted && (clearInterval(timer), setTriggerValue("painted", true)), 300);
+  return () => clearInterval(timer);
+}
+"""
 
 
 def _figure(traces: list[dict[str, Any]], x: Mapping[str, Any], y: Mapping[str, Any], height: int = 340) -> Figure:
@@ -114,4 +122,13 @@ def heatmap(values: Sequence[Sequence[float | None]], xs: Sequence[str], ys: Seq
 
 
 def show(figure: Figure, alt: str) -> None:
-    st.plotly_chart(figure, config={"displayModeBar": False}, alt=alt, key=alt)
+    """Plotly's script is 4.7 MB and holds the browser up, so it is not asked for until the main picture is there."""
+    if st.session_state.get("painted"):
+        st.plotly_chart(figure, config={"displayModeBar": False}, alt=alt, key=alt)
+    else:
+        waiting = component("after_paint", js=_AFTER_PAINT)
+        waiting(
+            key=f"wait.{alt}",
+            height=figure.layout.height,
+            on_painted_change=lambda: st.session_state.update(painted=True),
+        )

@@ -42,6 +42,7 @@ async function update(view, data) {
     row.input.value = held < 0 ? slider.at : held;
   });
   paint(view);
+  window.ctxlabPainted = true;
 }
 
 function addSlider(view, slider, at) {

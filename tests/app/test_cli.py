@@ -1,0 +1,97 @@
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+from ctxlab.paths import DATA
+from tests.chats import small_talk, user
+from tests.mock_server import mock_server
+
+BILLING = str(DATA / "scenarios" / "billing.json")
+LOCKER = json.dumps([user("My locker is 4417."), *small_talk(41)])
+
+
+def ctxlab(*arguments, stdin="", env=None):
+    command = [sys.executable, "-m", "ctxlab", *map(str, arguments)]
+    return subprocess.run(command, input=stdin, capture_output=True, text=True, env={**os.environ, **(env or {})})
+
+
+def as_json(*arguments, **options):
+    done = ctxlab(*arguments, "--json", **options)
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
+
+
+def test_help_loads_nothing_heavy():
+    done = ctxlab("--help", env={"PYTHONPROFILEIMPORTTIME": "1"})
+    loaded = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
+    assert "compare" in done.stdout
+    assert "click" in loaded
+    assert not loaded & {"tiktoken", "streamlit", "pandas", "plotly", "torch", "numpy", "openai"}
+
+
+def test_count_reads_standard_input():
+    assert as_json("count", stdin="User: hi")["tokens"] == 8
+
+
+def test_fit_prints_what_to_send():
+    fitted = as_json("fit", BILLING, "--window", 3000)
+    assert fitted["tokens"] <= fitted["budget"] == 2000
+    assert len(fitted["fates"]) == 41
+    assert fitted["messages"][0]["role"] == "system"
+
+
+@pytest.mark.parametrize("command", ["fit", "compare"])
+@pytest.mark.parametrize(("policy", "code"), [("hybrid", 0), ("sliding", 1)])
+def test_keep_guards_a_fact(command, policy, code):
+    done = ctxlab(command, "--window", 300, "--policy", policy, "--keep", "4417", stdin=LOCKER)
+    assert (done.returncode, "lost at message" in done.stderr) == (code, bool(code))
+
+
+def test_cost():
+    assert as_json("cost")["formula"] == {"last_call": 11_500, "input": 135_000, "cost": pytest.approx(0.318)}
+    [row] = as_json("cost", BILLING, "--policy", "blocks", "--model", "gpt-4o")["policies"]
+    assert 0 < row["cost_with_cache"] < row["cost"]
+
+
+def test_kv():
+    assert as_json("kv")["bytes"] == 2**30
+    assert as_json("kv", "-", "--tokens", 1, stdin='{"n_layer": 1, "n_head": 1, "n_embd": 8}')["bytes"] == 32
+
+
+def test_position_states_its_plan_then_runs(tmp_path):
+    options = ("position", "--questions", 2, "--positions", 2, "--length", 300)
+    with mock_server() as server:
+        env = {"CTXLAB_MODEL": "mock", "CTXLAB_BASE_URL": server.url}
+        assert as_json(*options, env=env)["calls"] == 8
+        assert server.requests == []
+        cells = as_json(*options, "--out", tmp_path / "run.jsonl", "--yes", env=env)["cells"]
+    assert {cell["depth"]: cell["right"] for cell in cells} == {0: 2, 100: 2, "none": 0, "only": 2}
+
+
+def test_control_characters_are_spelled_out():
+    done = ctxlab("count", stdin=json.dumps([{"title": "\x1b[2J[red]x", "messages": [user("hi")]}] * 2))
+    assert "\\x1b[2J[red]x" in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (("count", "no-such-file"), "cannot be read"),
+        (("fit", BILLING, "--window", 0), "window"),
+        (("fit", BILLING, "--window", 1100), "over by"),
+        (("cost", "--calls", -3), "calls"),
+        (("cost", "--input-price", "nan"), "price"),
+        (("cost", "--model", "gpt-4oo"), "Nearest"),
+        (("kv", "--tokens", 10**15), "tokens"),
+        (("kv", "lama-3.1-8b"), "Nearest: llama-3.1-8b"),
+        (("position", "--out", "unused.jsonl"), "No model is set up"),
+        (("--scenario", "no-such-file"), "cannot be read"),
+    ],
+)
+def test_bad_input_gets_a_message(arguments, cause):
+    done = ctxlab(*arguments, env={"CTXLAB_MODEL": ""})
+    assert (done.returncode, "Traceback" in done.stderr) == (2, False)
+    assert cause in done.stderr

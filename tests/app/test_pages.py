@@ -1,0 +1,119 @@
+"""Every page, tab and guided step, run without a browser."""
+
+import gzip
+import json
+import re
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from ctxlab.course.lessons import lessons, quiz
+from ctxlab.paths import ROOT
+from ctxlab.ui.shell import script_of
+from tests.mock_server import mock_server
+
+PAGES = ["start", "your-chat", "review", *lessons()]
+
+
+def visit(slug, app=None, **settings):
+    app = app or AppTest.from_file(ROOT / "app.py", default_timeout=120).run()
+    app.session_state["painted"] = True
+    app.switch_page(str(script_of(slug).relative_to(ROOT)))
+    app.query_params.clear()
+    app.query_params.update(settings)
+    return app.run()
+
+
+def frames(app):
+    """Every frame of every picture on the page."""
+    found = []
+    for element in app.get("bidi_component"):
+        head, _, rest = element.proto.bytes.partition(b"\n")
+        for part in json.loads(head)["sets"] if head else ():
+            found += json.loads(gzip.decompress(rest[: part["size"]]))
+            rest = rest[part["size"] :]
+    return found
+
+
+def alerts(app):
+    assert not app.exception
+    return {said for frame in frames(app) for said in re.findall(r'role="alert">([^<]*)', frame)}
+
+
+@pytest.mark.parametrize("slug", PAGES)
+def test_every_tab_draws(slug):
+    app = visit(slug)
+    assert len(app.title) == 1
+    assert alerts(app) == set()
+    for name in [tab.label for tab in app.tabs]:
+        assert alerts(visit(slug, app, tab=name)) == set(), name
+
+
+@pytest.mark.parametrize("slug", lessons())
+def test_every_step_and_quiz_link_sets_real_controls(slug):
+    app = visit(slug)
+    for number, step in enumerate(lessons()[slug].steps, 1):
+        visit(slug, app, **step.settings, step=str(number), guess="0")
+        assert (alerts(app), list(app.toast)) == (set(), [])
+        assert not step.look or any(f'data-part="{step.look}"' in frame for frame in frames(app))
+        assert bool(app.info) == step.challenge, "a challenge must start unsolved"
+    for question in (question for question in quiz() if question.lesson == slug):
+        assert not visit(slug, app, **question.settings).toast
+
+
+@pytest.mark.parametrize("value", ["-1", "0", "99999999999999999999", "nan", "<b>", ""])
+@pytest.mark.parametrize("slug", PAGES)
+def test_a_link_with_impossible_values_still_opens(slug, value):
+    keys = (
+        "window message reply last tokens layers heads size requests calls cap depth step guess tab said chat question"
+    )
+    app = visit(slug, **dict.fromkeys(keys.split(), value))
+    assert not any("went wrong" in said for said in alerts(app))
+    assert frames(app) or slug == "review"
+
+
+def paste(app, text):
+    visit("your-chat", app, source="paste")
+    app.text_area(key="pasted.area").set_value(text)
+    return next(button for button in app.button if button.label == "Analyse").click().run()
+
+
+def test_a_pasted_chat_reaches_the_other_pages_but_no_other_visitor():
+    app = paste(
+        visit("start"), "User: <i>Locker</i> 4417\nAssistant: Fine.\nUser: Hm.\nAssistant: So 4417.\nUser: Yes?"
+    )
+    for slug in ("window", "sliding-window", "policies", "cost"):
+        for tab in [tab.label for tab in visit(slug, app, chat="own").tabs]:
+            assert not any("went wrong" in said for said in alerts(visit(slug, app, chat="own", tab=tab))), (slug, tab)
+    assert "&lt;i&gt;Locker" in "".join(frames(visit("sliding-window", app, chat="own")))
+    assert "4417" not in "".join(frames(visit("sliding-window", chat="own")))
+
+
+def test_a_bad_paste_names_its_cause_and_is_kept():
+    app = paste(visit("start"), '[{"role": "user",}]')
+    assert "line 1, column" in alerts(app).pop()
+    assert app.text_area(key="pasted.area").value == '[{"role": "user",}]'
+
+
+def test_an_edited_chat_is_scored_on_its_new_values():
+    app = visit("policies", tab="Change it", summary="extractive")
+    area = app.text_area(key="edited chat.area")
+    area.set_value(area.value.replace("A-1002", "B-77").replace("forty-five", "nine")).run()
+    assert any("✓ B-77" in frame and "✓ nine pounds and fifty pence" in frame for frame in frames(app))
+
+
+def test_a_model_is_called_only_on_a_button_press(monkeypatch):
+    from ctxlab.models import configured_model
+
+    with mock_server() as server:
+        for name, value in {"MODEL": "mock", "BASE_URL": server.url, "VISITOR_CALLS": "4"}.items():
+            monkeypatch.setenv(f"CTXLAB_{name}", value)
+        configured_model.cache_clear()
+        app = visit("policies", tab="Model answers")
+        assert server.requests == []
+        next(button for button in app.button if button.label == "Ask").click().run()
+        assert len(server.requests) == 3
+        assert "Live: mock" in "".join(frames(app))
+        next(button for button in app.button if button.label == "Ask").click().run()
+        assert "cap of 4" in alerts(app).pop()
+    configured_model.cache_clear()

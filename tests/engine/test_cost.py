@@ -1,0 +1,102 @@
+from datetime import date
+
+import pytest
+from pytest import approx
+
+from ctxlab import POLICIES, CtxlabError
+from ctxlab.api import prepare
+from ctxlab.budget import UNBOUNDED, Budget
+from ctxlab.cost.bill import bill
+from ctxlab.cost.caching import CACHE_RULES, CacheRule
+from ctxlab.cost.formulas import Corpus, Growth, monthly
+from ctxlab.cost.prices import TEACHING_PRICE, Price, price_of
+from ctxlab.policies import LastN
+from ctxlab.replay import replay
+from tests.chats import assistant, system, user
+
+DAY = date(2026, 1, 15)
+EXACT = CacheRule("any prefix", 0, 1, 1, 0.1)
+
+
+def words(tokens, first):
+    """A text that the words counter takes for exactly so many tokens."""
+    count = next(n for n in range(tokens) if round(n * 1.3) == tokens)
+    return " ".join([first, *["x"] * (count - 1)])
+
+
+def chat(calls):
+    turns = [m for n in range(calls) for m in (user(words(200, f"q{n}")), assistant(words(300, f"a{n}")))]
+    return prepare([system(words(1500, "rules")), *turns], "words")
+
+
+def test_the_formula():
+    plan = Growth()
+    assert (plan.inputs[0], plan.inputs[-1], plan.total) == (2000, 11_500, 135_000)
+    assert plan.cost(TEACHING_PRICE) == approx(0.318)
+    assert Growth(cap=3000).inputs[-1] == 3000
+
+
+def test_a_real_replay_gives_the_exact_figures():
+    paid = bill(replay(chat(20), UNBOUNDED, POLICIES["sliding"]), TEACHING_PRICE)
+    assert (paid.charges[-1].input, paid.input, Growth(exact=True).total) == (11_200, 129_000, 129_000)
+    assert paid.cost == approx(0.306)
+
+
+def test_writes_and_reads():
+    assert [CACHE_RULES["anthropic"].multiple(reads) for reads in (1, 9)] == approx([1.35, 2.15])
+    assert [CACHE_RULES["openai"].hit(n) for n in (1023, 1024, 1279, 1280)] == [0, 1024, 1152, 1280]
+
+
+def test_cached_tokens_are_not_billed_twice():
+    assert Price(2, 8, 0.2).of_call(10_000, 0, cached=8000) == approx(0.0056)
+
+
+def test_sliding_defeats_the_cache_and_blocks_restore_it():
+    sliding = bill(replay(chat(30), UNBOUNDED, LastN(10)), TEACHING_PRICE, EXACT)
+    blocks = bill(replay(chat(30), Budget(4000, 0), POLICIES["blocks"]), TEACHING_PRICE, EXACT)
+    assert {charge.cached for charge in sliding.charges[6:]} == {1500}
+    assert blocks.hit_rate > sliding.hit_rate + 0.2
+
+
+def test_a_timestamp_defeats_the_cache_only_at_the_top():
+    calls = list(replay(chat(5), UNBOUNDED, POLICIES["sliding"]))
+    none, first, last = (bill(calls, TEACHING_PRICE, EXACT, place).cached for place in ("none", "first", "last"))
+    assert first == 0 < last == none
+
+
+def test_the_summarisers_calls_are_billed():
+    plain, summarised = (
+        bill(replay(chat(20), Budget(4000, 0), POLICIES[p]), TEACHING_PRICE) for p in ("sliding", "summarise")
+    )
+    assert plain.summariser == 0 < summarised.summariser
+
+
+def test_a_month():
+    assert monthly(0.01, 20, 1000, 30, 0.1) == approx(6600)
+
+
+def test_the_break_even_of_pasting():
+    corpus = Corpus(TEACHING_PRICE, EXACT, retrieved=4000, hit_rate=1)
+    assert corpus.break_even == approx(40_000, abs=1)
+    assert Corpus(TEACHING_PRICE, EXACT, 4000, hit_rate=0).break_even == 4000
+
+
+def test_real_prices_have_a_date_a_window_and_tiers():
+    price = price_of("claude-sonnet-4-5-20250929", DAY)
+    assert (price.input, price.at(200_001).input, price.window) == (3, 6, 200_000)
+    assert "2026-01-15" in price.source
+    assert price.edited(1, None).at(200_001).input == 1
+
+
+@pytest.mark.parametrize("name", ["gpt-4oo", "claude-sonet-4-5", "gpt-4o-maxi"])
+def test_an_unknown_model_is_never_guessed(name):
+    with pytest.raises(CtxlabError, match="Nearest"):
+        price_of(name, DAY)
+
+
+@pytest.mark.parametrize(
+    "make", [lambda: Price(-1, 1), lambda: Price(float("nan"), 1), lambda: Growth(0), lambda: Growth(10**9)]
+)
+def test_bad_values(make):
+    with pytest.raises(CtxlabError, match="must be"):
+        make()

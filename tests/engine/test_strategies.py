@@ -1,0 +1,136 @@
+import json
+
+import pytest
+
+import ctxlab
+from ctxlab.analysis.compare import Comparison, carriers, smallest_window, to_csv
+from ctxlab.analysis.needs import facts_at_risk
+from ctxlab.analysis.usage import Utilisation, demands
+from ctxlab.api import prepare
+from ctxlab.budget import Budget
+from ctxlab.conversation import readable
+from ctxlab.course.examples import chat_of, failure_of
+from ctxlab.extract.shorten import shorten
+from ctxlab.facts import Fact
+from ctxlab.pipeline import floor
+from ctxlab.policies import Running, State
+from ctxlab.replay import replay
+from ctxlab.scenario import builtin
+from tests.chats import assistant, sent, small_talk, tool_round, user
+
+
+def fit(chat, window, policy="hybrid"):
+    return ctxlab.fit(chat, window=window, reply=0, margin=0, policy=policy)
+
+
+@pytest.mark.parametrize(("name", "target"), {"tau": 88, "star": 93, "sgd": 94, "locomo": 78}.items())
+def test_the_default_keeps_needed_facts_in_a_quarter_of_the_room(public_data, name, target):
+    kept = needs = 0
+    for line in (public_data / "survival" / f"{name}.jsonl").read_bytes().splitlines():
+        case = json.loads(line)
+        chat = prepare(case["messages"])
+        fitted = fit(case["messages"], floor(chat) + (chat.tokens - floor(chat)) // 4)
+        text = "\n".join(map(readable, fitted.to_openai())).lower()
+        kept += sum(need.lower() in text for need in case["needs"])
+        needs += len(case["needs"])
+    assert 100 * kept / needs >= target
+
+
+@pytest.mark.parametrize(
+    ("said", "filler", "needs"),
+    [
+        (
+            "Meine Kundennummer ist 7731-K, und ich wohne in Göttingen.",
+            "Das Wetter ist heute wirklich schön, nicht wahr?",
+            ["Kundennummer ist 7731-K", "Göttingen"],
+        ),
+        ("我的订单号是A88213，我对花生过敏。", "今天天气很好，我们随便聊聊吧。", ["订单号是A88213", "花生过敏"]),
+        (
+            "予約番号はQX4417です。ホテルはサクラガーデンです。",
+            "今日はいい天気ですね。",
+            ["予約番号はQX4417", "サクラガーデン"],
+        ),
+    ],
+)
+def test_other_languages_keep_values_with_their_meaning(said, filler, needs):
+    chat = [user(said), *((assistant, user)[at % 2](filler) for at in range(40))]
+    text = sent(fit(chat, ctxlab.count(chat) // 4))
+    assert [need for need in needs if need not in text] == []
+
+
+def test_hybrid_keeps_the_latest_exchange_and_a_fields_key():
+    chat = [user("Find it."), *tool_round('{"order_id": 88213, "colour": "red"}'), *small_talk(60, assistant)]
+    fitted = fit(chat, 300)
+    assert fitted.to_openai()[-3:] == chat[-3:]
+    assert "order_id: 88213" in sent(fitted)
+
+
+def test_a_correction_replaces_the_earlier_value():
+    chat = [user("My booking code is AB1234."), assistant("Ok."), user("Sorry, I meant my booking code is AB1243.")]
+    text = sent(fit([*chat, *small_talk(40, assistant)], 10_000, State(last=2)))
+    assert "AB1243 [3]" in text
+    assert "AB1234" not in text
+
+
+def test_retrieve_brings_back_what_the_question_names():
+    chat = [user("The parrot is called Biscuit."), *small_talk(59, assistant), user("What is my parrot called?")]
+    assert ["Biscuit" in sent(fit(chat, 200, policy)) for policy in ("retrieve", "sliding")] == [True, False]
+
+
+def test_selective_keeps_a_constraint_word_for_word():
+    rule = user("You must not call me before noon.")
+    assert rule in fit([rule, *small_talk(60, assistant)], 200, "selective").to_openai()
+
+
+def test_trimmed_json_stays_valid_and_keeps_the_named_field():
+    document = json.dumps({"log": [f"line {n}" for n in range(300)], "deadline": "March 14"})
+    short = json.loads(shorten(document, 40, lambda text: len(text) // 4, "When is the deadline?"))
+    assert short["deadline"] == "March 14"
+    assert "cut" in short["…"]
+
+
+def test_a_running_summary_is_rewritten_only_every_n_messages():
+    calls = []
+    policy = Running(10, lambda blocks, tokens: calls.append(blocks) or f"summary {len(calls)}")
+    assert len(list(replay(prepare(small_talk(101)), Budget(600, 0), policy))) == 51
+    assert 7 <= len(calls) <= 10
+
+
+@pytest.mark.parametrize("policy", ctxlab.POLICIES)
+def test_every_strategy_has_a_case_where_it_fails(policy):
+    assert failure_of(policy).lost
+
+
+def test_facts_at_risk_are_those_used_again():
+    call = tool_round("ok")
+    call[0]["tool_calls"][0]["function"]["arguments"] = '{"id": "ZX-771", "dish": "green curry"}'
+    chat = [user("I am ZX-771, not QQ-123, and want green curry."), *small_talk(6, assistant), *call]
+    assert {(f.name, f.kind) for f in facts_at_risk(prepare(chat))} == {
+        ("ZX-771", "used by a tool call"),
+        ("green curry", "used by a tool call"),
+    }
+
+
+@pytest.mark.parametrize("name", ["refund", "billing"])
+def test_the_smallest_window_keeps_them_all_and_a_smaller_one_does_not(name):
+    chat, facts, sliding = chat_of(name), builtin(name).facts, ctxlab.POLICIES["sliding"]
+    window = smallest_window(chat, Budget(1, 20), sliding, facts)
+    assert all(carriers(chat, Budget(window, 20), sliding, facts))
+    assert not all(carriers(chat, Budget(window * 98 // 100, 20), sliding, facts))
+
+
+def test_demand_agrees_with_a_replay():
+    chat = chat_of("billing")
+    calls = demands(chat)
+    assert [call.sections for call in calls] == [
+        c.fitted.sections for c in replay(chat, Budget(10**6, 0), ctxlab.POLICIES["sliding"])
+    ]
+    full = Utilisation.of(calls, builtin("billing").budget)
+    assert (sum(full.histogram), full.histogram[-1], full.truncation_rate) == (20, 7, 0.35)
+
+
+def test_csv_cells_are_never_formulas():
+    facts = [Fact("=cmd|' /C calc'!A0", ("x",))]
+    assert ",'=cmd" in to_csv(
+        [Comparison.of("sliding", ctxlab.POLICIES["sliding"], chat_of("refund"), Budget(99, 0), facts)]
+    )

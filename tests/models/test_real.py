@@ -1,0 +1,63 @@
+"""A real model, in this process and behind a real server. They download it, so they run only when asked."""
+
+import os
+import sys
+from pathlib import Path
+
+import pytest
+
+import ctxlab
+from ctxlab.models import LocalModel, ServerModel
+from ctxlab.position.experiment import ONLY_PASSAGE, Experiment, Trial
+from ctxlab.position.grader import is_right
+from tests.chats import user
+from tests.servers import free_port, running
+
+NAME = "HuggingFaceTB/SmolLM2-135M-Instruct"
+EXPERIMENT, TRIAL = Experiment(), Trial(1, 0, ONLY_PASSAGE)
+
+pytestmark = pytest.mark.skipif(
+    not os.environ.get("CTXLAB_FULL_TESTS"), reason="needs the `local` extra and a download: set CTXLAB_FULL_TESTS=1"
+)
+
+
+@pytest.fixture(scope="module")
+def local():
+    return LocalModel(NAME)
+
+
+def check(model):
+    reply = model(EXPERIMENT.prompt(TRIAL), 40)
+    assert is_right(reply.text, EXPERIMENT.target(TRIAL).code)
+    assert reply.prompt_tokens > 20
+    assert not reply.cut
+    assert model([user("Tell me a long story.")], 3).cut
+
+
+def test_in_process(local):
+    check(local)
+
+
+def test_behind_an_openai_compatible_server(local):
+    port = free_port()
+    command = [Path(sys.executable).with_name("transformers"), "serve", "--host", "127.0.0.1", "--port", port]
+    with running([*command, "--device", "cpu", "--dtype", "float32"], f"http://127.0.0.1:{port}/health", wait=240):
+        check(ServerModel(NAME, f"http://127.0.0.1:{port}/v1"))
+
+
+def test_kv_bytes_matches_the_real_cache(local):
+    import torch
+
+    with torch.no_grad():
+        cache = local.network(torch.ones(1, 100, dtype=torch.long), use_cache=True).past_key_values
+    values = sum(layer.keys.numel() + layer.values.numel() for layer in cache.layers)
+    assert ctxlab.kv_bytes(local.network.config.to_dict(), 100) == 2 * values
+
+
+def test_an_open_models_tokenizer_by_name_or_file(local, tmp_path):
+    text = "naïve 🙂 鬱蒼 12345"
+    local.tokenizer.save_pretrained(tmp_path)
+    for model in (NAME, str(tmp_path / "tokenizer.json")):
+        pieces = ctxlab.split(text, model)
+        assert "".join(piece.text for piece in pieces) == text
+        assert [i for piece in pieces for i in piece.ids] == local.tokenizer.encode(text)
