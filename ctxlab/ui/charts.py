@@ -17,8 +17,8 @@ _SERIES = ("#e0782f", "#3aa0c8", "#9a7fd1", "#7f9a2a", "#d1607f", "#8a8f9c")
 _DASHES = ("solid", "dash", "dot", "dashdot")
 _SYMBOLS = ("circle", "square", "diamond", "triangle-up", "x")
 _AFTER_PAINT = """
-export default function ({ setTriggerValue }) {
-  const timer = setInterval(() => window.ctxlabPainted && (clearInterval(timer), setTriggerValue("painted", true)), 300);
+export default function ({ setStateValue }) {
+  const timer = setInterval(() => window.ctxlabPainted && (clearInterval(timer), setStateValue("painted", true)), 300);
   return () => clearInterval(timer);
 }
 """

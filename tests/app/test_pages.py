@@ -16,12 +16,14 @@ PAGES = ["start", "your-chat", "review", *lessons()]
 
 
 def visit(slug, app=None, **settings):
-    app = app or AppTest.from_file(ROOT / "app.py", default_timeout=120).run()
+    # From its text, because beside a `pages` folder AppTest would run a page without `app.py`.
+    app = app or AppTest.from_string((ROOT / "app.py").read_text(), default_timeout=120).run()
     app.session_state["painted"] = True
-    app.switch_page(str(script_of(slug).relative_to(ROOT)))
+    app.switch_page(str(script_of(slug)))
     app.query_params.clear()
     app.query_params.update(settings)
-    return app.run()
+    assert app.run().session_state["page"] == slug.replace("start", "")
+    return app
 
 
 def frames(app):

@@ -94,7 +94,7 @@ def test_the_items_sum_to_the_count():
 
 def test_counts_match_what_openai_billed(public_data):
     rows = map(json.loads, (public_data / "usage" / "openai.jsonl").read_bytes().splitlines())
-    errors = [abs(ctxlab.count(r["request"], r["request"]["model"]) / r["prompt_tokens"] - 1) for r in rows]
+    errors = [abs(ctxlab.count(r["request"], r["model"]) / r["prompt_tokens"] - 1) for r in rows]
     assert median(errors) <= 0.01
     assert sum(error <= 0.05 for error in errors) >= 0.9 * len(errors)
     assert max(errors) <= counter_for("gpt-4o").error

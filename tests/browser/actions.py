@@ -1,0 +1,27 @@
+from playwright.sync_api import expect
+
+
+def caption(page):
+    return page.locator(".caption").first
+
+
+def settled(page):
+    page.wait_for_timeout(300)
+    expect(page.locator("[data-test-script-state=notRunning]")).to_be_attached()
+
+
+def press(page, name, role="button"):
+    page.get_by_role(role, name=name, exact=True).click()
+    settled(page)
+
+
+def drag(page, share, slider=0):
+    """Move a slider with the mouse, and keep holding it."""
+    box = page.locator("input[type=range]").nth(slider).bounding_box()
+    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+    page.mouse.down()
+    page.mouse.move(box["x"] + box["width"] * share, box["y"] + box["height"] / 2, steps=4)
+
+
+def upload(page, text, name="chat.txt"):
+    page.locator("input[type=file]").set_input_files({"name": name, "mimeType": "text/plain", "buffer": text.encode()})

@@ -1,0 +1,63 @@
+"""Chromium against the app as users get it: installed from a wheel, and started in another folder."""
+
+import shutil
+import subprocess
+import sys
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from ctxlab.paths import ROOT
+from tests.servers import serving
+
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="session")
+def chromium(need):
+    found = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    need(found, "there is no Chromium on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=found)
+
+
+@pytest.fixture(scope="session")
+def installed(chromium, tmp_path_factory):
+    """The command, and the options with which to start it."""
+    folder = tmp_path_factory.mktemp("wheel")
+    subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder], cwd=ROOT, check=True)
+    pip = [sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--no-index", "--target", folder / "site"]
+    subprocess.run([*pip, *folder.glob("*.whl")], check=True)
+    return [sys.executable, folder / "site" / "bin" / "ctxlab"], {
+        "cwd": folder,
+        "env": {"PYTHONPATH": str(folder / "site")},
+    }
+
+
+@pytest.fixture(scope="session")
+def app(installed):
+    with serving(installed[0], **installed[1]) as process:
+        yield process.url
+
+
+@pytest.fixture
+def visit(chromium, app):
+    """Open a path in a new browser. No request may leave the machine, and no script may fail."""
+    contexts, faults = [], []
+
+    def open_page(path, **options):
+        contexts.append(chromium.new_context(**{"viewport": {"width": 1366, "height": 768}, **options}))
+        page = contexts[-1].new_page()
+        page.on(
+            "request",
+            lambda r: r.url.startswith(("http://127.0.0.1", "blob:", "data:", "file:")) or faults.append(r.url),
+        )
+        page.on("pageerror", faults.append)
+        page.goto(path if "://" in path else f"{app}/{path}")
+        expect(page.locator("h1")).to_be_visible()
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert faults == []
