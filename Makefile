@@ -1,7 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 
-.PHONY: run test lint
+.PHONY: run test lint recordings
 
 run: $(VENV)/.app
 	$(VENV)/bin/ctxlab $(ARGS)
@@ -15,6 +15,9 @@ lint: $(VENV)/.dev
 	$(VENV)/bin/mypy
 	$(VENV)/bin/lint-imports
 
+recordings: $(VENV)/.local
+	$(VENV)/bin/python -m ctxlab.record
+
 $(VENV)/bin/python:
 	$(PYTHON) -m venv $(VENV)
 
@@ -22,6 +25,6 @@ $(VENV)/.app: pyproject.toml | $(VENV)/bin/python
 	$(VENV)/bin/python -m pip install --quiet -r requirements.txt
 	touch $@
 
-$(VENV)/.test $(VENV)/.dev: $(VENV)/.%: pyproject.toml | $(VENV)/bin/python
+$(VENV)/.test $(VENV)/.dev $(VENV)/.local: $(VENV)/.%: pyproject.toml | $(VENV)/bin/python
 	$(VENV)/bin/python -m pip install --quiet -e '.[$*]'
 	touch $@

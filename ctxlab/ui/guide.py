@@ -8,6 +8,7 @@ from ctxlab.course.challenges import Attempt
 from ctxlab.course.lessons import Lesson, Step
 from ctxlab.ui import settings
 from ctxlab.ui.controls import Number, row
+from ctxlab.ui.subject import has_class_chat
 
 
 def _number(lesson: Lesson) -> int:
@@ -35,7 +36,9 @@ def _go(lesson: Lesson, number: int, guess: int | None = None) -> None:
         values = lesson.steps[number - 2].settings if number > 1 else {}
     else:
         values = {**step.settings, **({} if guess is None else {"guess": str(guess)})}
-    settings.replace({**values, "step": str(number)})
+    # The steps tell of the built-in chats, which an instructor's scenario would otherwise replace.
+    chat = {"chat": lesson.data["chat"]} if "chat" in lesson.data and has_class_chat() else {}
+    settings.replace({**chat, **values, "step": str(number)})
 
 
 def show(lesson: Lesson, challenge: Callable[[], Attempt] | None) -> None:

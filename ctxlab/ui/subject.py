@@ -56,9 +56,13 @@ def budgeted(scenario: Scenario, chat: Chat | None = None) -> Scenario:
     return replace(scenario, window=int(float(f"{(half + reply) * 1.05:.2g}")), reply=reply, margin=0, stored=True)
 
 
+def has_class_chat() -> bool:
+    return bool(os.environ.get("CTXLAB_SCENARIO"))
+
+
 def chat_choice(*built_in: str) -> Choice[str]:
     options = {name: f"{name.capitalize()} chat" for name in built_in}
-    if os.environ.get("CTXLAB_SCENARIO"):
+    if has_class_chat():
         options = {CLASS: "This class's chat", **options}
     if OWN in st.session_state:
         options[OWN] = "Your chat"

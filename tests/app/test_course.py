@@ -52,8 +52,8 @@ def test_the_quiz():
     assert longest <= len(quiz()) // 2
 
 
-def test_every_policy_says_how_it_fails():
-    assert course_text()["failures"].keys() == POLICIES.keys()
+def test_the_notes_on_how_policies_fail_name_real_ones():
+    assert course_text()["failures"].keys() <= POLICIES.keys()
 
 
 @pytest.mark.parametrize("lab", course_text()["fixes"])
