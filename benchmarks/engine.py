@@ -29,6 +29,8 @@ def seconds(work, tries=5):
 
 
 def peak_bytes(work):
+    # This empties the free lists, whose reuse would hide part of a small run's memory.
+    gc.collect()
     tracemalloc.start()
     work()
     peak = tracemalloc.get_traced_memory()[1]

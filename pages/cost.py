@@ -11,8 +11,10 @@ from ctxlab.ui.memo import SHARED
 from ctxlab.ui.panels import prices
 from ctxlab.ui.shell import explained
 from ctxlab.ui.subject import chat_choice, chosen
+from ctxlab.ui.views import bills
 from ctxlab.ui.views import cost as view
-from ctxlab.ui.views.policies import budget_at, outcome
+from ctxlab.ui.views.policies import budget_at
+from ctxlab.ui.views.strategies import outcome
 
 MOST = 10_000_000
 
@@ -41,8 +43,8 @@ with page.controls():
 page.show(
     live.View(view.growing, [plan, price], [calls]),
     lambda: challenges.half_the_bill(
-        view.bill_of(subject, budget, policy.value, price, cache, stamp.value),
-        view.resending_all(subject, price),
+        bills.bill_of(subject, budget, policy.value, price, cache, stamp.value),
+        bills.resending_all(subject, price),
         outcome(subject, budget, policy.value)[1],
     ),
 )
@@ -61,9 +63,9 @@ with tab, explained():
             window.show()
             used = cache if Toggle("cached", f"With the cache ({cache.label})", False).show() else None
         with st.spinner("Replaying the chat under each policy"):
-            figure = subject.memo(view.facts_against_cost, subject, budget, price, used)
+            figure = subject.memo(bills.facts_against_cost, subject, budget, price, used)
         charts.show(figure, "Facts kept against cost, for each policy")
-        live.show(subject.memo(view.bills, subject, budget, price, used))
+        live.show(subject.memo(bills.by_policy, subject, budget, price, used))
     elif name == "Caching":
         with row():
             chat.menu(160)
@@ -71,7 +73,7 @@ with tab, explained():
             policy.menu(150)
             rule.menu(240)
             stamp.show()
-        live.show(subject.memo(view.hits, subject, budget, policy.value, price, cache, stamp.value))
+        live.show(subject.memo(bills.hits, subject, budget, policy.value, price, cache, stamp.value))
     elif name == "A month":
         with row():
             prompt = Number("prompt", "Input tokens a call", 10_000, 0, MOST, 500).show()

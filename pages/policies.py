@@ -11,6 +11,7 @@ from ctxlab.ui.panels import answers, editor
 from ctxlab.ui.shell import explained
 from ctxlab.ui.subject import chat_choice, chosen, shipped
 from ctxlab.ui.views import policies as view
+from ctxlab.ui.views import strategies
 from ctxlab.ui.views.answers import drifting
 
 chat = chat_choice("refund", "billing")
@@ -46,7 +47,10 @@ with tab, explained():
             "Which policy keeps which fact at every window size",
         )
     elif name == "All strategies":
-        live.show(view.fact_table(subject, budget), SHARED(view.failures, tuple(course_text()["failures"].items())))
+        live.show(
+            strategies.fact_table(subject, budget),
+            SHARED(strategies.failures, tuple(course_text()["failures"].items())),
+        )
     elif name == "Model answers":
         answers.panel(subject, budget, summary)
     elif name == "Change it":
@@ -60,11 +64,11 @@ with tab, explained():
     elif name == "Drift":
         live.show(SHARED(drifting, shipped("billing")))
     else:
-        data = Choice("data", "Data set", "tau", list(SHARED(view.benchmark)["sets"])).show()
+        data = Choice("data", "Data set", "tau", list(SHARED(strategies.benchmark)["sets"])).show()
         plot, table = st.columns(2)
         with plot:
-            figure = SHARED(view.survival, data, ("hybrid", "trim_messages", "summarise", "retrieve", "state"))
+            figure = SHARED(strategies.survival, data, ("hybrid", "trim_messages", "summarise", "retrieve", "state"))
             charts.show(figure, "Needed facts kept against the budget")
         with table:
-            live.show(SHARED(view.survival_table, data))
+            live.show(SHARED(strategies.survival_table, data))
 page.finish()

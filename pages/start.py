@@ -3,14 +3,14 @@ import streamlit as st
 from ctxlab.course.lessons import course_text, lessons
 from ctxlab.ui import live
 from ctxlab.ui.controls import Slider, spread
-from ctxlab.ui.shell import script_of
+from ctxlab.ui.shell import script_of, title
 from ctxlab.ui.subject import shipped
 from ctxlab.ui.views.start import whiteboard
 
 refund = shipped("refund")
 said = Slider("said", "Messages so far", refund.chat.length, spread(1, refund.chat.length), plays=True)
 
-st.title("What does the model still know?", anchor=False)
+title("What does the model still know?")
 picture, course = st.columns([3, 2], gap="large")
 with picture:
     st.markdown(course_text()["start"])

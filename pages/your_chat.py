@@ -10,13 +10,13 @@ from ctxlab.policies import DEFAULT, POLICIES
 from ctxlab.ui import live, markup
 from ctxlab.ui.controls import Choice, Number, Slider, row
 from ctxlab.ui.panels import loader
-from ctxlab.ui.shell import explained
+from ctxlab.ui.shell import explained, title
 from ctxlab.ui.views import your_chat as view
-from ctxlab.ui.views.policies import fact_table, outcome
+from ctxlab.ui.views.strategies import fact_table, outcome
 
 MOST = 10_000_000
 
-st.title("Your chat", anchor=False)
+title("Your chat")
 subject = loader.panel()
 own = subject.scenario
 window = Slider("window", "Window", own.window, subject.windows, most=MOST)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from ctxlab.analysis.compare import carriers
 from ctxlab.analysis.needs import facts_at_risk
@@ -30,11 +31,11 @@ from ctxlab.tokens import is_offline
 @click.option("--input-price", type=float, help="Dollars per million tokens, in place of the listed price.")
 @click.option("--output-price", type=float, help="The same, for output.")
 @click.option("--cached-price", type=float, help="The same, for cached input.")
-@click.option("--calls", type=int, help="With no FILE: the number of calls. [default: 20]")
+@click.option("--calls", default=Growth.calls, show_default=True, help="With no FILE: the number of calls.")
 @click.option("--prefix", default=Growth.prefix, show_default=True, help="With no FILE: tokens sent every time.")
 @click.option("--step", default=Growth.step, show_default=True, help="With no FILE: tokens that each call adds.")
 @click.option("--output", default=Growth.output, show_default=True, help="With no FILE: tokens of each reply.")
-def command(file: str | None, model: str | None, calls: int | None, as_json: bool, **options: Any) -> None:
+def command(file: str | None, model: str | None, as_json: bool, **options: Any) -> None:
     """Replay the chat in FILE ("-" for standard input) call by call, and bill it under each policy.
 
     With no FILE, work out the formula for a growing chat. With no --model, prices are the made-up $2 and $8.
@@ -42,9 +43,10 @@ def command(file: str | None, model: str | None, calls: int | None, as_json: boo
     typed = (options["input_price"], options["output_price"], options["cached_price"])
     by_hand = None not in typed[:2]
     price = Price(*typed) if by_hand else price_of(model or TEACHING).edited(*typed)
-    if file is None and (calls is not None or not _piped()):
-        growth = Growth(Growth.calls if calls is None else calls, options["prefix"], options["step"], options["output"])
-        _formula(growth, price, as_json)
+    sizes = ("calls", "prefix", "step", "output")
+    given = any(click.get_current_context().get_parameter_source(name) != ParameterSource.DEFAULT for name in sizes)
+    if file is None and (given or not _piped()):
+        _formula(Growth(*(options[name] for name in sizes)), price, as_json)
     else:
         _replay(file, model or "", price, as_json, options["names"], options)
 

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import click
 
+from ctxlab.course.lessons import lessons
+from ctxlab.formats import read_file
 from ctxlab.paths import ROOT
 
 
@@ -13,10 +15,9 @@ from ctxlab.paths import ROOT
 @click.argument("options", nargs=-1, type=click.UNPROCESSED)
 def command(scenario: Path | None, options: tuple[str, ...]) -> None:
     """Serve the lessons. Other options go to `streamlit run`."""
+    # A bad lesson or scenario file should stop the instructor here, not greet the class.
+    lessons()
     if scenario:
-        from ctxlab.formats import read_file
-
-        # A bad file should stop the instructor here, not greet the class.
         read_file(scenario)
         os.environ["CTXLAB_SCENARIO"] = str(scenario.resolve())
     from streamlit.web.cli import main

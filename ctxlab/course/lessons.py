@@ -118,6 +118,9 @@ def course_text() -> dict[str, Any]:
 @cache
 def lessons() -> dict[str, Lesson]:
     found = {slug: _read(slug) for slug in course_text()["lessons"]}
+    for slug, data in found.items():
+        if missing := {"title", "minutes", "intro", "text", "takeaways", "steps"} - data.keys():
+            raise CtxlabError(f"The lesson file {slug}.toml lacks {', '.join(sorted(missing))}.")
     return {slug: Lesson(slug, data["title"], data["minutes"], data) for slug, data in found.items()}
 
 

@@ -7,7 +7,11 @@ from ctxlab.conversation import Conversation
 from ctxlab.formats.content import add_content
 from ctxlab.formats.transcript import Transcript, role_of
 
-_OPENAI_PARTS = ("text", "image_url", "input_audio", "file", "refusal", None)
+#: Chat Completions has none of these. A part of any other type is left for it to pass on untouched.
+_BLOCKS = (
+    *("tool_use", "tool_result", "server_tool_use", "thinking", "redacted_thinking", "image", "document"),
+    *("input_text", "output_text", "input_image"),
+)
 
 
 def matches(document: Mapping[str, Any]) -> bool:
@@ -15,7 +19,7 @@ def matches(document: Mapping[str, Any]) -> bool:
     if not isinstance(messages, list | tuple):
         return False
     parts = [part for message in messages if type(c := message.get("content")) is list for part in c]
-    foreign = any(isinstance(part, Mapping) and part.get("type") not in _OPENAI_PARTS for part in parts)
+    foreign = any(isinstance(part, Mapping) and part.get("type") in _BLOCKS for part in parts)
     if not (foreign or "system" in document or any("input_schema" in t for t in document.get("tools") or ())):
         return False
     return not any("tool_calls" in message or "tool_call_id" in message for message in messages)

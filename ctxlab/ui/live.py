@@ -51,6 +51,7 @@ class View:
 
     def show(self, look: str = "") -> None:
         key = f"live.{settings.page()}.{self.name}"
+        settings.this_run().views.append(self)
 
         def moved() -> None:
             values = st.session_state[key]["moved"]["values"]
@@ -70,8 +71,9 @@ class View:
 
 def show(*pictures: str) -> None:
     """Pictures with no slider. Unlike Markdown, this shows users' text as it is."""
-    st.session_state["pictures"] = number = st.session_state.get("pictures", 0) + 1
-    _component()(key=f"picture.{number}", data=_packed([], [_zipped(["".join(pictures)])]))
+    run = settings.this_run()
+    run.pictures += 1
+    _component()(key=f"picture.{run.pictures}", data=_packed([], [_zipped(["".join(pictures)])]))
 
 
 def _frames(draw: Draw, before: tuple[Any, ...], stops: Sequence[int], after: tuple[int, ...]) -> bytes:

@@ -4,12 +4,32 @@ Text that a learner types is never a setting.
 """
 
 from collections.abc import Mapping
+from dataclasses import dataclass, field
+from time import monotonic
+from typing import Any
 from urllib.parse import urlencode
 
 import streamlit as st
 
 PRESENT = "present"
 _MOST = 40
+#: In seconds, at its slowest.
+_ROUND_TRIP = 2
+
+
+@dataclass
+class Run:
+    """What one run of a page has drawn so far."""
+
+    pictures: int = 0
+    views: list[Any] = field(default_factory=list)
+    #: The title, and the row that it stands in.
+    title: tuple[str, Any] | None = None
+
+
+def this_run() -> Run:
+    run: Run = st.session_state["run"]
+    return run
 
 
 def current() -> dict[str, str]:
@@ -29,19 +49,22 @@ def enter(name: str) -> None:
     """Take the URL's settings on arrival, or after Back or Forward. A page opened bare is as it was left."""
     state, url = st.session_state, dict(list(st.query_params.to_dict().items())[:_MOST])
     arriving, was_presenting = state.get("page") != name, presenting()
-    # A quick second click carries the URL from before the first, so a control's own word comes first.
-    changed = state.pop("changed", False)
-    state["page"], state["pictures"] = name, 0
-    if url if arriving else not changed and url != current():
+    state["page"], state["run"] = name, Run()
+    if url if arriving else url != current() and not _is_behind(url):
         replace(url)
     if arriving:
         put(PRESENT, "1" if was_presenting or url.get(PRESENT) == "1" else None)
-    state.pop("changed", None)
+
+
+def _is_behind(url: dict[str, str]) -> bool:
+    """A quick second click still carries the URL from before the first."""
+    old, when = st.session_state.get("old url", (None, 0.0))
+    return st.session_state.get("unwritten", False) or (url == old and monotonic() - when < _ROUND_TRIP)
 
 
 def put(key: str, value: str | None) -> None:
     """None means the default, which the URL leaves out."""
-    st.session_state["changed"] = True
+    st.session_state["unwritten"] = True
     if value is None:
         current().pop(key, None)
     else:
@@ -49,15 +72,16 @@ def put(key: str, value: str | None) -> None:
 
 
 def replace(values: Mapping[str, str]) -> None:
-    st.session_state["changed"] = True
+    st.session_state["unwritten"] = True
     current().clear()
     current().update(values)
 
 
 def write_url() -> None:
-    st.session_state.pop("changed", None)
-    if st.query_params.to_dict() != current():
+    if (url := st.query_params.to_dict()) != current():
+        st.session_state["old url"] = url, monotonic()
         st.query_params.from_dict(current())
+    st.session_state["unwritten"] = False
 
 
 def link() -> str:

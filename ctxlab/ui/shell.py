@@ -10,7 +10,7 @@ import streamlit as st
 
 from ctxlab.errors import CtxlabError
 from ctxlab.paths import ROOT
-from ctxlab.ui import live, markup, settings
+from ctxlab.ui import live, markup, settings, share
 
 _STYLE = f"<style>{(Path(__file__).parent / 'page.css').read_text('utf-8')}</style>"
 _PRESENTING = "<style>html { font-size: 21px !important } .stMainBlockContainer { max-width: none }</style>"
@@ -31,7 +31,17 @@ def run(page: st.Page) -> None:
         place = "".join(traceback.format_tb(error.__traceback__))
         logging.getLogger("ctxlab").error("%s\n%s", type(error).__name__, place)
         live.show(markup.alert("Something went wrong in ctxlab itself. What you entered is still here."))
+    if heading := settings.this_run().title:
+        with heading[1]:
+            share.button(heading[0])
     settings.write_url()
+
+
+def title(text: str) -> None:
+    """The share button joins it once the page has drawn all that there is to share."""
+    row = st.container(horizontal=True, vertical_alignment="center")
+    row.title(text, anchor=False, width="stretch")
+    settings.this_run().title = text, row
 
 
 @contextmanager

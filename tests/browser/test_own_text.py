@@ -45,7 +45,7 @@ def test_an_upload_is_analysed_for_its_visitor_alone(visit, tmp_path):
         assert download.value.path().read_text("utf-8-sig").startswith(start)
 
     press(page, "Lessons")
-    page.get_by_role("link", name="The sliding window").click()
+    page.get_by_text("The sliding window").click()
     press(page, "Your chat", "radio")
     expect(page.get_by_text("Locker 4417").first).to_be_visible()
     stranger = visit(page.url)

@@ -229,3 +229,8 @@ def test_nor_from_arbitrary_bytes(data, at):
             assert read(file)
         except CtxlabError as error:
             assert str(error)
+
+
+def test_a_part_of_an_unknown_type_comes_back_from_fit_untouched():
+    chat = [{**user([{"type": "video_url", "video_url": {"url": "a.mp4"}}]), "name": "ann"}]
+    assert ctxlab.fit(chat, window=2000, reply=0).to_openai() == chat

@@ -23,16 +23,23 @@ from ctxlab.ui.subject import OWN, Subject, budgeted, chat_choice, shipped
 
 #: Of one conversation: about a million tokens. The command has no such limit.
 MOST_CHARACTERS, MOST_MESSAGES, MOST_FACTS = 4_000_000, 20_000, 14
+#: With more conversations than this, one is picked by its number.
+MOST_LISTED = 5000
 _LOADED, _ERROR, _PASTED, _FACTS, _NUMBER = "loaded", "load error", "pasted", "own facts", "conversation"
 
 
 def _load(data: bytes) -> None:
     try:
-        st.session_state[_LOADED] = read_scenarios(data, PAGE_LIMIT)
+        scenarios = read_scenarios(data, PAGE_LIMIT)
     except CtxlabError as error:
         st.session_state[_ERROR] = str(error)
         return
-    for key in (_ERROR, _NUMBER, OWN, "memo"):
+    _forget()
+    st.session_state[_LOADED] = scenarios
+
+
+def _forget() -> None:
+    for key in (_LOADED, _ERROR, _NUMBER, OWN, "memo"):
         st.session_state.pop(key, None)
     settings.replace({key: value for key, value in settings.current().items() if key == "source"})
 
@@ -40,6 +47,8 @@ def _load(data: bytes) -> None:
 def _uploaded() -> None:
     if file := st.session_state["chat file"]:
         _load(file.getvalue())
+    else:
+        _forget()
 
 
 def panel() -> Subject:
@@ -77,14 +86,18 @@ def _title(scenarios: list[Scenario], at: int) -> str:
     return f"{at + 1}. {title} ({markup.count(len(chat.messages), 'message')})"
 
 
+def _pick(scenarios: list[Scenario], number: int) -> int:
+    if len(scenarios) > MOST_LISTED:
+        return st.number_input(f"Conversation, of {len(scenarios):,}", 1, len(scenarios), number + 1, width=220) - 1
+    return st.selectbox("Conversation", range(len(scenarios)), number, lambda at: _title(scenarios, at), width=520)
+
+
 def _own() -> Subject:
     scenarios: list[Scenario] = st.session_state[_LOADED]
     first = next((at for at, scenario in enumerate(scenarios) if scenario.conversation.messages), 0)
     number = st.session_state.setdefault(_NUMBER, first)
     if len(scenarios) > 1:
-        picked = st.selectbox(
-            "Conversation", range(len(scenarios)), number, lambda at: _title(scenarios, at), width=520
-        )
+        picked = _pick(scenarios, number)
         if picked != number:
             st.session_state[_NUMBER] = picked
             settings.put("window", None)

@@ -1,0 +1,70 @@
+"""Every strategy at once: what it keeps here, how it fails, and how it does in the benchmark."""
+
+import json
+from typing import Any
+
+from markupsafe import Markup
+
+from ctxlab.analysis.compare import attempt
+from ctxlab.budget import Budget
+from ctxlab.course.examples import failure_of
+from ctxlab.facts import carrier
+from ctxlab.paths import DATA
+from ctxlab.policies import POLICIES, describe
+from ctxlab.ui import charts
+from ctxlab.ui import markup as m
+from ctxlab.ui.subject import Subject
+
+
+def fact_table(subject: Subject, budget: Budget, extra: dict[str, dict[str, object]] | None = None) -> Markup:
+    """Every policy against every fact. `extra` holds more columns, each by policy."""
+    rows = []
+    for name in POLICIES:
+        tokens, held = subject.memo(outcome, subject, budget, name)
+        lost = ", ".join(fact.name for fact, kept in zip(subject.facts, held, strict=True) if not kept)
+        score = m.tag("span", "nowrap", m.mark(all(held), f"{sum(held)} of {len(held)}"))
+        more = [column.get(name, "…") for column in (extra or {}).values()]
+        rows.append([m.tag("b", "", name), tokens or "does not fit", score, *more, lost or "nothing"])
+    return m.table("Facts kept by each policy", ["Policy", "Tokens", "Facts kept", *(extra or {}), "Lost"], rows)
+
+
+def outcome(subject: Subject, budget: Budget, name: str) -> tuple[int, list[bool]]:
+    fitted = attempt(subject.chat, budget, POLICIES[name])
+    return fitted.tokens if fitted else 0, [bool(fitted and carrier(fact, fitted)) for fact in subject.facts]
+
+
+def failures(reasons: tuple[tuple[str, str], ...]) -> str:
+    rows = []
+    for name in POLICIES:
+        case = failure_of(name)
+        lost = "; ".join(fact.name for fact in case.lost[:2]) + f" and {len(case.lost) - 2} more" * (len(case.lost) > 2)
+        said = f"The {case.chat} chat in a window of {case.budget.window:,} loses: {lost}."
+        rows.append([m.tag("b", "", name), describe(name), dict(reasons).get(name, ""), said])
+    return m.table("How each strategy fails", ["Strategy", "What it does", "How it fails", "A case"], rows)
+
+
+def benchmark() -> dict[str, Any]:
+    found: dict[str, Any] = json.loads((DATA / "survival.json").read_bytes())
+    return found
+
+
+def survival(name: str, policies: tuple[str, ...]) -> charts.Figure:
+    measured = benchmark()
+    series = {policy: (measured["shares"], measured["sets"][name]["kept"][policy]) for policy in policies}
+    return charts.curves(
+        series, "Budget, as % of the unpinned chat", "Needed facts kept, %", markers=True, range=[0, 104]
+    )
+
+
+def survival_table(name: str) -> str:
+    measured = benchmark()
+    about = measured["sets"][name]
+    rows = ([policy, *(f"{share:.0f}%" for share in kept)] for policy, kept in about["kept"].items())
+    return m.join(
+        [
+            m.note(
+                f"Measured on {about['needs']} needed facts. Source: {about['source']}. trim_messages is LangChain's."
+            ),
+            m.table("Needed facts kept", ["Policy", *(f"{share}% budget" for share in measured["shares"])], rows),
+        ]
+    )
