@@ -25,13 +25,17 @@ CONTROLS = (
 )
 #: From the input event to the end of the first frame drawn after the watched text has changed.
 WATCH = """(selector) => {
-  const roots = () => [document, ...[...document.querySelectorAll("[data-testid=stBidiComponentIsolated]")].map((e) => e.shadowRoot)];
-  const read = () => roots().flatMap((root) => [...(root?.querySelectorAll(selector) ?? [])].map((e) => e.textContent)).join();
+  const shadows = () => [...document.querySelectorAll("[data-testid=stBidiComponentIsolated]")];
+  const read = () => [document, ...shadows().map((host) => host.shadowRoot)]
+    .flatMap((root) => [...(root?.querySelectorAll(selector) ?? [])].map((found) => found.textContent)).join();
   const before = read();
   let started;
-  for (const kind of ["keydown", "pointerup"]) addEventListener(kind, (e) => (started ??= e.timeStamp), { capture: true, once: true });
+  for (const kind of ["keydown", "pointerup"]) {
+    addEventListener(kind, (event) => (started ??= event.timeStamp), { capture: true, once: true });
+  }
   window.painted = new Promise((done) => {
-    const check = () => read() === before ? requestAnimationFrame(check) : setTimeout(() => done(performance.now() - started));
+    const finish = () => done(performance.now() - started);
+    const check = () => (read() === before ? requestAnimationFrame(check) : setTimeout(finish));
     check();
   });
 }"""
@@ -87,14 +91,16 @@ def own_input(browser, url):
         shown = time.perf_counter() - started
         page.locator("[data-test-script-state=notRunning]").wait_for()
         print(
-            f"your-chat, {messages:,} messages: {shown:.1f} s; {time.perf_counter() - started:.1f} s with smallest windows"
+            f"your-chat, {messages:,} messages: {shown:.1f} s; "
+            f"{time.perf_counter() - started:.1f} s with smallest windows"
         )
         page.close()
     for tokens in (10_000, 100_000):
         page = opened(browser, f"{url}/tokens", ".caption")
         page.locator("textarea").fill(" ".join(inputs.WORDS * (tokens // len(inputs.WORDS))))
         print(
-            f"tokens, about {tokens:,}: {to_paint(page, '.caption', [lambda p=page: p.keyboard.press('Control+Enter')]):.0f} ms"
+            f"tokens, about {tokens:,}: "
+            f"{to_paint(page, '.caption', [lambda p=page: p.keyboard.press('Control+Enter')]):.0f} ms"
         )
         page.close()
 

@@ -127,7 +127,8 @@ def lecture(app, what, learners, every, *, acting=True, seconds=50, beside=None)
     waits = sorted(wait for started, wait in times if started > begun + 15) or sorted(wait for _, wait in times)
     median, p95 = (waits[len(waits) * share // 100] * 1000 for share in (50, 95))
     print(
-        f"{what}: median {median:.0f} ms, p95 {p95:.0f} ms, {len(waits)} actions, {sum(errors)} errors, {megabytes(app)} MB",
+        f"{what}: median {median:.0f} ms, p95 {p95:.0f} ms, {len(waits)} actions, "
+        f"{sum(errors)} errors, {megabytes(app)} MB",
         flush=True,
     )
 

@@ -12,9 +12,10 @@ MOST_TOKENS = 500
 
 
 def summary_prompt(text: str, tokens: int) -> list[Message]:
+    # Told to "summarise", small models copy the transcript out. A question gets a summary.
     ask = (
-        f"Summarise the chat above in at most {max(tokens * 2 // 3, 1)} words. "
-        "Keep every id, amount, date, rule and promise."
+        f"What has happened in this conversation so far? Answer in at most {max(tokens * 2 // 3, 1)} words, "
+        "with every id, amount, date, rule and promise."
     )
     return [{"role": "user", "content": f"{delimit('chat', text)}\n\n{ask}"}]
 

@@ -97,7 +97,7 @@ def kept_map(rows: Mapping[str, Sequence[bool]], windows: Sequence[int]) -> Figu
         for name, row in zip(names, rows.values(), strict=True)
     ]
     y = {"type": "category", "categoryarray": names, "range": [len(names) - 0.5, -0.5], "dtick": 1}
-    x = {"title": "Window in tokens. A bar means kept.", "type": "log", "showgrid": True}
+    x = {"title": "Window in tokens. A bar means kept.", "type": "log", "showgrid": True, "minorloglabels": "complete"}
     return _figure(traces, x, y, 90 + 24 * len(names))
 
 

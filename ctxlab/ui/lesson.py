@@ -1,4 +1,4 @@
-"""The frame of a lesson page: the picture beside its guide, tabs below, then the text."""
+"""The frame of a lesson page: the picture, its tabs and the text, with the guide beside them all."""
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager
@@ -19,6 +19,7 @@ class LessonPage:
         title(self.lesson.title)
         stage, *self._guide = [st.container()] if settings.presenting() else st.columns([3, 1], gap="medium")
         self.stage = stage.container(key="stage")
+        self._below = stage
 
     def controls(self) -> AbstractContextManager[Any]:
         return self.stage.container(horizontal=True, vertical_alignment="bottom", key="controls")
@@ -34,10 +35,10 @@ class LessonPage:
     def tabs(self, *names: str) -> tuple[str, AbstractContextManager[Any]]:
         """The open tab's name and container. Closed tabs cost nothing."""
         choice = Choice("tab", "Tab", names[0], names)
-        return choice.value, st.tabs(names, **choice.bound())[names.index(choice.value)]
+        return choice.value, self._below.tabs(names, **choice.bound())[names.index(choice.value)]
 
     def finish(self) -> None:
         if not settings.presenting():
-            st.markdown(self.lesson.prose)
+            self._below.markdown(self.lesson.prose)
         slug, name = following(self.lesson.slug)
-        st.page_link(script_of(slug), label=f"**Next: {name} →**")
+        self._below.page_link(script_of(slug), label=f"**Next: {name} →**")

@@ -59,7 +59,7 @@ def enter(name: str) -> None:
 def _is_behind(url: dict[str, str]) -> bool:
     """A quick second click still carries the URL from before the first."""
     old, when = st.session_state.get("old url", (None, 0.0))
-    return st.session_state.get("unwritten", False) or (url == old and monotonic() - when < _ROUND_TRIP)
+    return bool(st.session_state.get("unwritten")) or (url == old and monotonic() - when < _ROUND_TRIP)
 
 
 def put(key: str, value: str | None) -> None:

@@ -5,7 +5,10 @@ from playwright.sync_api import expect
 from tests.browser.actions import caption, press, upload
 from tests.chats import assistant, small_talk, user
 
-AWKWARD = "🧑🏽‍🚀 鬱蒼とした森 <|endoftext|> <img src=//example.invalid/a> ![x](//example.invalid/b) $42.10 and $42.10 :smile:"
+AWKWARD = (
+    "🧑🏽‍🚀 鬱蒼とした森 <|endoftext|> <img src=//example.invalid/a> "
+    "![x](//example.invalid/b) $42.10 and $42.10 :smile:"
+)
 
 
 def type_in(page, text):

@@ -29,7 +29,7 @@ def recorded_line(fitted: Fitted, facts: tuple[Fact, ...]) -> Markup:
     recording = recorded(question.prompt)
     if not recording:
         return m.note("No model answer is recorded for this exact prompt.")
-    head = m.tag("small", "", f"A real model, recorded. {question.text}")
+    head = m.tag("small", "", f"{question.text} (recorded)")
     return m.div(
         "",
         head,

@@ -63,7 +63,8 @@ def survival_table(name: str) -> str:
     return m.join(
         [
             m.note(
-                f"Measured on {about['needs']} needed facts. Source: {about['source']}. trim_messages is LangChain's."
+                f"Measured on {about['needs']} needed facts. Source: {about['source']}. trim_messages is LangChain's. "
+                "truncate gains room by dropping the system prompt."
             ),
             m.table("Needed facts kept", ["Policy", *(f"{share}% budget" for share in measured["shares"])], rows),
         ]
