@@ -34,7 +34,7 @@ class Learner:
             kind = reply.WhichOneof("type")
             if reply.metadata.cacheable:
                 self.cached.add(reply.hash)
-            if kind == "script_finished":
+            if kind == "script_finished" and reply.script_finished != ForwardMsg.FINISHED_EARLY_FOR_RERUN:
                 return
             if kind == "page_info_changed":
                 self.query = reply.page_info_changed.query_string

@@ -1,5 +1,6 @@
 import streamlit as st
 
+from ctxlab.budget import Budget
 from ctxlab.course import challenges
 from ctxlab.course.examples import COUNTERS, FACT_AT, FACT_PLACES, REFUND_WINDOWS, classic_three
 from ctxlab.course.lessons import course_text
@@ -27,7 +28,11 @@ summary = editor.summary(subject) if writer.value == "written" else None
 memo = subject.memo if summary in (None, subject.scenario.summary) else private()
 windows = REFUND_WINDOWS if refund else tuple(subject.windows)
 window = Slider("window", "Window", subject.scenario.window, windows, most=10_000_000)
-budget = view.budget_at(subject, window.value)
+
+
+def budget() -> Budget:
+    return view.budget_at(subject, window.value)
+
 
 page = LessonPage("policies")
 with page.controls():
@@ -36,7 +41,7 @@ with page.controls():
         counter.show()
 page.show(
     live.View(view.classic, [subject, summary], [window], memo),
-    lambda: challenges.shorter_summary(subject.chat, budget, classic_three(summary)["summarise"], subject.facts),
+    lambda: challenges.shorter_summary(subject.chat, budget(), classic_three(summary)["summarise"], subject.facts),
 )
 
 name, tab = page.tabs("Map", "All strategies", "Model answers", "Change it", "Exact prompts", "Drift", "Benchmark")
@@ -48,11 +53,11 @@ with tab, explained():
         )
     elif name == "All strategies":
         live.show(
-            strategies.fact_table(subject, budget),
+            strategies.fact_table(subject, budget()),
             SHARED(strategies.failures, tuple(course_text()["failures"].items())),
         )
     elif name == "Model answers":
-        answers.panel(subject, budget, summary)
+        answers.panel(subject, budget(), summary)
     elif name == "Change it":
         with row():
             writer.show()

@@ -24,7 +24,7 @@ with page.controls():
     length.show()
 page.show(live.View(view.by_position, [results, length.value], [depth], memo))
 
-name, tab = page.tabs("One prompt", "Heatmap and published curves", "Run your own")
+name, tab = page.tabs("Heatmap and published curves", "One prompt", "Run your own")
 with tab, explained():
     if name == "One prompt":
         question = Number("question", "Question", 1, 1, design.questions, 1)

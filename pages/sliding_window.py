@@ -22,10 +22,10 @@ page.show(
     lambda: challenges.every_fact(view.kept(subject, state.value, last.value), subject.facts),
 )
 
-name, tab = page.tabs("The state", "Both sides in full")
+name, tab = page.tabs("The remedy", "Both sides in full")
 with tab, explained():
-    if name == "The state":
-        live.show(subject.memo(view.state_note, subject, last.value))
+    if name == "The remedy":
+        live.show(subject.memo(view.state_note, subject))
     else:
         live.show(subject.memo(view.both_sides, subject, state.value, last.value))
 page.finish()

@@ -27,7 +27,10 @@ limit = Choice("limit", "Kind of limit", "shared", {"shared": "Shared by input a
 caps = {s: Number(s.value, f"Cap on {markup.name_of(s)} (0: none)", 0, 0, MOST, 500) for s in CAPPABLE}
 # The window is a slider, so it is put in frame by frame.
 rest = Budget(1, reply.value, margin.value, limit.value == "shared", {s: c.value for s, c in caps.items() if c.value})
-budget = replace(rest, window=window.value)
+
+
+def budget() -> Budget:
+    return replace(rest, window=window.value)
 
 
 def use(preset: Budget) -> None:
@@ -44,7 +47,7 @@ if len(chat.options) > 1:
         chat.show()
 page.show(
     live.View(view.filling, [subject, rest], [message, window], subject.memo),
-    lambda: challenges.snug_window(view.overflow_at(subject, budget, message.value), length),
+    lambda: challenges.snug_window(view.overflow_at(subject, budget(), message.value), length),
 )
 
 name, tab = page.tabs("Presets", "Budget", "Prompt builder", "A cut reply")
@@ -64,7 +67,7 @@ with tab, explained():
             for cap in caps.values():
                 cap.show()
     elif name == "Prompt builder":
-        live.show(subject.memo(view.builder, subject, budget, message.value))
+        live.show(subject.memo(view.builder, subject, budget(), message.value))
     else:
         live.View(view.broken_reply, [], [Slider("room", "Tokens left for the reply", 40, range(1, 81))]).show()
 page.finish()

@@ -66,6 +66,10 @@ def dollars(cost: float) -> str:
     return f"${cost:,.2f}" if cost >= 1 or not cost else f"${cost:.3f}" if cost >= 0.1 else f"${cost:.4f}"
 
 
+def rate(price: float) -> str:
+    return f"${price:,.2f}" if price == round(price, 2) else f"${price:g}"
+
+
 @cache
 def _listed() -> dict[str, Any]:
     from genai_prices.data import providers

@@ -23,6 +23,11 @@ class Control(Generic[T]):
 
     @property
     def value(self) -> T:
+        settings.this_run().read.add(self.key)
+        return self.peek()
+
+    def peek(self) -> T:
+        """The value, without making the page depend on it."""
         text = settings.current().get(self.key)
         try:
             return self.default if text is None else self.parse(text)
@@ -46,6 +51,13 @@ class Control(Generic[T]):
 class Choice(Control[T]):
     #: Each option, or each with its label.
     options: Sequence[T] | Mapping[T, str]
+    #: Settings that mean nothing under another option.
+    resets: Sequence[str] = ()
+
+    def set(self, value: T) -> None:
+        super().set(value)
+        for key in self.resets:
+            settings.put(key, None)
 
     def parse(self, text: str) -> T:
         return list(self.options)[list(map(str, self.options)).index(text)]
@@ -54,7 +66,9 @@ class Choice(Control[T]):
         return self.options[option] if isinstance(self.options, Mapping) else str(option)
 
     def show(self) -> T:
-        st.segmented_control(self.label, list(self.options), format_func=self.name, required=True, **self.bound())
+        st.segmented_control(
+            self.label, list(self.options), format_func=self.name, required=True, wrap=True, **self.bound()
+        )
         return self.value
 
     def menu(self, width: int = 220) -> T:

@@ -4,6 +4,7 @@ import gzip
 import json
 from base64 import b64encode
 from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -27,46 +28,65 @@ _COMPONENTS: WeakKeyDictionary[Runtime, dict[str, Any]] = WeakKeyDictionary()
 Draw = Callable[..., str]
 
 
+@dataclass(frozen=True)
 class View:
     """`draw(*held, *values)` gives the frame for one value of each slider."""
 
-    def __init__(self, draw: Draw, held: Sequence[Hashable], sliders: Sequence[Slider], memo: Memo = SHARED) -> None:
-        self.sliders = sliders
-        self.name = draw.__name__
-        values = tuple(slider.value for slider in sliders)
-        self.heads: list[dict[str, Any]] = []
-        self.frames: list[bytes] = []
-        for at, slider in enumerate(sliders):
-            stops = tuple(sorted({*slider.stops, slider.default, values[at]}))
-            self.frames.append(memo(_frames, draw, (*held, *values[:at]), stops, values[at + 1 :]))
-            about = {
-                "key": slider.key,
-                "label": slider.label,
-                "plays": slider.plays,
-                "at": stops.index(values[at]),
-            }
-            self.heads.append({**about, "stops": stops, "said": [slider.say(stop) for stop in stops]})
-        if not sliders:
-            self.frames.append(memo(_still, draw, tuple(held)))
+    draw: Draw
+    held: Sequence[Hashable]
+    sliders: Sequence[Slider]
+    memo: Memo = SHARED
+
+    @property
+    def name(self) -> str:
+        return self.draw.__name__
 
     def show(self, look: str = "") -> None:
-        key = f"live.{settings.page()}.{self.name}"
-        settings.this_run().views.append(self)
+        run = settings.this_run()
+        # A slider that two views share is needed by both.
+        run.read |= {s.key for s in self.sliders if any(s in view.sliders for view in run.views)}
+        run.views.append(self)
+        _mount(self, look)
 
-        def moved() -> None:
-            values = st.session_state[key]["moved"]["values"]
-            for slider in self.sliders:
-                if slider.key in values:
-                    slider.set(values[slider.key])
+    def contents(self) -> tuple[list[dict[str, Any]], list[bytes]]:
+        """What the browser needs to know of each slider, and the frames along it."""
+        if not self.sliders:
+            return [], [self.memo(_still, self.draw, tuple(self.held))]
+        values = tuple(slider.peek() for slider in self.sliders)
+        heads, frames = [], []
+        for at, slider in enumerate(self.sliders):
+            stops = tuple(sorted({*slider.stops, slider.default, values[at]}))
+            frames.append(self.memo(_frames, self.draw, (*self.held, *values[:at]), stops, values[at + 1 :]))
+            about = {"key": slider.key, "label": slider.label, "plays": slider.plays, "at": stops.index(values[at])}
+            heads.append({**about, "stops": stops, "said": [slider.say(stop) for stop in stops]})
+        return heads, frames
 
-        seen = ((st.session_state.get(key) or {}).get("moved") or {}).get("when")
-        _component()(key=key, data=_packed(self.heads, self.frames, look=look, seen=seen), on_moved_change=moved)
-
-    def saved(self, title: str) -> str:
-        """One HTML file in which the main slider works with no server."""
-        data = b64encode(_packed(self.heads[:1], self.frames[:1])).decode()
+    def saved(self, title: str) -> Callable[[], str]:
+        """Makes one HTML file in which the main slider works with no server."""
+        heads, frames = self.contents()
+        data = b64encode(_packed(heads[:1], frames[:1])).decode()
         page = (_HERE / "saved.html").read_text("utf-8")
-        return page.format(title=escape(title), css=_CSS, js=_JS.replace("export default ", ""), data=data)
+        return partial(page.format, title=escape(title), css=_CSS, js=_JS.replace("export default ", ""), data=data)
+
+
+@st.fragment
+def _mount(view: View, look: str) -> None:
+    """A release reruns only this, unless the rest of the page has read that slider."""
+    key, run = f"live.{settings.page()}.{view.name}", settings.this_run()
+
+    def moved() -> None:
+        values = st.session_state[key]["moved"]["values"]
+        for slider in view.sliders:
+            if slider.key in values:
+                slider.set(values[slider.key])
+                run.outdated |= slider.key in run.read or not run.finished
+
+    if run.outdated:
+        st.rerun()
+    seen = ((st.session_state.get(key) or {}).get("moved") or {}).get("when")
+    _component()(key=key, data=_packed(*view.contents(), look=look, seen=seen), on_moved_change=moved)
+    if run.finished:
+        settings.write_url()
 
 
 def show(*pictures: str) -> None:

@@ -112,7 +112,7 @@ def bar(sizes: Mapping[str, float] | Mapping[Section, int], scale: float, *, thi
     """Named by colour. A segment that is wide enough says its name."""
     segments = (
         f'<i class="c-{colour}" style="width:{percent(size, scale)}">'
-        f"{name_of(colour) if not thin and size > scale * len(colour) / 125 else ''}</i>"
+        f"{'' if thin else f'<span>{name_of(colour)}</span>'}</i>"
         for colour, size in sizes.items()
         if size > 0
     )

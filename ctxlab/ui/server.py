@@ -1,5 +1,6 @@
 """What the server adds to Streamlit's: a content policy, and compressed scripts."""
 
+import gc
 import gzip
 import sys
 from collections.abc import AsyncIterator
@@ -79,4 +80,6 @@ async def lifespan(app: object) -> AsyncIterator[None]:
     st.secrets.load_if_toml_exists()
     # While one visitor's large chat is analysed, the others wait this long for each turn at the interpreter.
     sys.setswitchinterval(0.001)
+    # What has been imported lives for ever, so full collections need not walk it.
+    gc.freeze()
     yield

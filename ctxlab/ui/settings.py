@@ -25,6 +25,10 @@ class Run:
     views: list[Any] = field(default_factory=list)
     #: The title, and the row that it stands in.
     title: tuple[str, Any] | None = None
+    #: The settings that it has depended on, and whether one of them has changed since.
+    read: set[str] = field(default_factory=set)
+    outdated: bool = False
+    finished: bool = False
 
 
 def this_run() -> Run:

@@ -1,7 +1,5 @@
 """Taking a view elsewhere: presenter mode, a link, and each live picture as one HTML file."""
 
-from functools import partial
-
 import streamlit as st
 
 from ctxlab.ui import live, markup, settings
@@ -11,7 +9,7 @@ _PRESENT = Toggle(settings.PRESENT, "Presenter mode", False)
 
 
 def button(title: str) -> None:
-    panel = st.popover("Share or present", key=f"share.{settings.page()}", on_change="rerun")
+    panel = st.popover("Share", key=f"share.{settings.page()}", on_change="rerun")
     if not panel.open:
         return
     with panel:
@@ -19,4 +17,5 @@ def button(title: str) -> None:
         live.show(markup.passage("plain", "A link to this view. It leaves out any text of yours.", settings.link()))
         for at, view in enumerate(settings.this_run().views):
             label = "Save the tab's picture as HTML" if at else "Save the picture as HTML"
-            st.download_button(label, partial(view.saved, title), f"ctxlab-{view.name}.html", on_click="ignore")
+            settings.this_run().read |= {slider.key for slider in view.sliders}
+            st.download_button(label, view.saved(title), f"ctxlab-{view.name}.html", on_click="ignore")

@@ -35,6 +35,7 @@ def run(page: st.Page) -> None:
         with heading[1]:
             share.button(heading[0])
     settings.write_url()
+    settings.this_run().finished = True
 
 
 def title(text: str) -> None:

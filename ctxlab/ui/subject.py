@@ -66,7 +66,7 @@ def chat_choice(*built_in: str) -> Choice[str]:
         options = {CLASS: "This class's chat", **options}
     if OWN in st.session_state:
         options[OWN] = "Your chat"
-    return Choice("chat", "Chat", next(iter(options)), options)
+    return Choice("chat", "Chat", next(iter(options)), options, ("window", "reply", "margin", "message", "last"))
 
 
 def chosen(choice: Choice[str]) -> Subject:

@@ -88,7 +88,7 @@ def test_a_shared_link_and_a_saved_file_reproduce_the_view(visit, tmp_path):
     page.mouse.up()
     expect(page).to_have_url(re.compile("window="))
     seen = caption(page).inner_text()
-    press(page, "Share or present")
+    press(page, "Share")
     expect(caption(visit(page.get_by_text(re.compile("^http://")).inner_text()))).to_have_text(seen)
     with page.expect_download() as download:
         page.get_by_role("button", name="Save the picture as HTML").click()

@@ -7,7 +7,7 @@ from ctxlab.answers import recordings
 from ctxlab.budget import Section
 from ctxlab.cost.caching import CacheRule
 from ctxlab.cost.formulas import Corpus, Growth, monthly
-from ctxlab.cost.prices import Price, dollars
+from ctxlab.cost.prices import Price, dollars, rate
 from ctxlab.ui import charts
 from ctxlab.ui import markup as m
 from ctxlab.ui.controls import round_sizes
@@ -121,8 +121,7 @@ def price_list(price: Price) -> str:
     tiers = [("any prompt" if not price.tiers else f"up to {price.tiers[0][0]:,} tokens", price)]
     tiers += [(f"over {start:,} tokens", tier) for start, tier in price.tiers]
     rows = (
-        [size, f"${p.input:g}", "not listed" if p.cached is None else f"${p.cached:g}", f"${p.output:g}"]
-        for size, p in tiers
+        [size, rate(p.input), "not listed" if p.cached is None else rate(p.cached), rate(p.output)] for size, p in tiers
     )
     window = f" Context window: {price.window:,} tokens." if price.window else ""
     return m.join(

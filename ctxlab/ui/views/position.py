@@ -34,9 +34,9 @@ def by_position(results: Results, length: int, depth: int) -> str:
     strip = m.div(
         "bar",
         m.tag("i", "c-faint", style=f"width:{0.68 * depth}%"),
-        m.tag("i", "c-evidence", "the answer", style="width:17%"),
+        m.tag("i", "c-evidence", "answer", style="width:16%"),
         m.tag("i", "c-faint", style=f"width:{0.68 * (100 - depth)}%"),
-        m.tag("i", "c-question", "question", style="width:15%"),
+        m.tag("i", "c-question", "question", style="width:16%"),
     )
     columns = [_column(cells.get((length, d), Score()), f"{d}%", "evidence", d == depth) for d in depths]
     controls = [

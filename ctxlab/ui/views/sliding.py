@@ -9,7 +9,7 @@ from ctxlab.budget import UNBOUNDED
 from ctxlab.conversation import readable
 from ctxlab.facts import carrier, mentions
 from ctxlab.fitted import Fitted
-from ctxlab.pipeline import build, untrimmed
+from ctxlab.pipeline import RECENT, build, untrimmed
 from ctxlab.policies import LastN, State
 from ctxlab.ui import markup as m
 from ctxlab.ui.controls import spread
@@ -97,9 +97,9 @@ def both_sides(subject: Subject, state: bool, last: int) -> str:
     )
 
 
-def state_note(subject: Subject, last: int) -> str:
-    notes = kept(subject, True, last).choice.notes
+def state_note(subject: Subject) -> str:
+    notes = kept(subject, True, RECENT).choice.notes
     if not notes:
-        return m.note("Nothing has left the window, so there is no state to keep.")
-    head = "Fields that code extracted from the dropped messages, each with its source message"
+        return m.note(f"Beyond its last {RECENT} messages, this chat has no state to keep.")
+    head = f"Send the last {RECENT} messages, and these fields from the rest. Code extracted them, with their sources."
     return m.passage("notes", head, notes[0].text, [s for fact in subject.facts for s in fact.spellings])

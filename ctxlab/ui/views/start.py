@@ -23,6 +23,7 @@ def whiteboard(subject: Subject, said: int) -> str:
         [
             m.div("board", lines(untrimmed(chat).parts, fitted)),
             m.bar(m.sizes_of(fitted), budget.input),
+            m.sized_legend(fitted.sections),
             m.caption(f"{fitted.tokens} of {budget.input} tokens. {story}"),
         ]
     )
