@@ -18,6 +18,7 @@ from ctxlab.course.lessons import lessons
 class Learner:
     def __init__(self, socket, page, rng):
         self.socket, self.page, self.rng = socket, page, rng
+        self.script = ""
         self.query, self.widgets, self.cached, self.errors = "", {}, set(), 0
 
     async def send(self, change=None):
@@ -25,12 +26,13 @@ class Learner:
         message = BackMsg()
         state = message.rerun_script
         state.page_name, state.query_string = self.page, self.query
+        state.page_script_hash = self.script
         state.cached_message_hashes.extend(self.cached)
         if change:
             change(state)
         await self.socket.send(message.SerializeToString())
         while True:
-            reply = ForwardMsg.FromString(await self.socket.recv())
+            reply = ForwardMsg.FromString(await asyncio.wait_for(self.socket.recv(), 300))
             kind = reply.WhichOneof("type")
             if reply.metadata.cacheable:
                 self.cached.add(reply.hash)
@@ -38,6 +40,8 @@ class Learner:
                 return
             if kind == "page_info_changed":
                 self.query = reply.page_info_changed.query_string
+            elif kind == "navigation":
+                self.script = reply.navigation.page_script_hash
             elif kind == "delta":
                 self.notice(reply.delta)
 
@@ -164,7 +168,7 @@ def main():
         lecture(app, "100 learners rerunning a page every 4 s", 100, 4, acting=False)
         lecture(app, "30 learners beside the largest upload", 30, 2, seconds=70, beside=largest_upload(app))
     with apps.baseline() as plain:
-        lecture(plain, "baseline, 100 learners acting every 2 s", 100, 2, seconds=70)
+        lecture(plain, "baseline, 100 learners acting every 2 s", 100, 2, seconds=150)
 
 
 def soak():

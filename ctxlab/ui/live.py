@@ -46,7 +46,7 @@ class View:
         # A slider that two views share is needed by both.
         run.read |= {s.key for s in self.sliders if any(s in view.sliders for view in run.views)}
         run.views.append(self)
-        _mount(self, look)
+        (_mount_alone if self.sliders else _mount)(self, look)
 
     def contents(self) -> tuple[list[dict[str, Any]], list[bytes]]:
         """What the browser needs to know of each slider, and the frames along it."""
@@ -69,9 +69,7 @@ class View:
         return partial(page.format, title=escape(title), css=_CSS, js=_JS.replace("export default ", ""), data=data)
 
 
-@st.fragment
 def _mount(view: View, look: str) -> None:
-    """A release reruns only this, unless the rest of the page has read that slider."""
     key, run = f"live.{settings.page()}.{view.name}", settings.this_run()
 
     def moved() -> None:
@@ -87,6 +85,10 @@ def _mount(view: View, look: str) -> None:
     _component()(key=key, data=_packed(*view.contents(), look=look, seen=seen), on_moved_change=moved)
     if run.finished:
         settings.write_url()
+
+
+#: A release reruns only this, unless the rest of the page has read that slider.
+_mount_alone = st.fragment(_mount)
 
 
 def show(*pictures: str) -> None:

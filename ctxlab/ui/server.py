@@ -2,7 +2,6 @@
 
 import gc
 import gzip
-import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import cache
@@ -78,8 +77,7 @@ MIDDLEWARE = [Middleware(content_policy), Middleware(compressed_scripts)]
 async def lifespan(app: object) -> AsyncIterator[None]:
     # This copies top-level secrets into the environment, where the model's settings are read.
     st.secrets.load_if_toml_exists()
-    # While one visitor's large chat is analysed, the others wait this long for each turn at the interpreter.
-    sys.setswitchinterval(0.001)
     # What has been imported lives for ever, so full collections need not walk it.
     gc.freeze()
+    gc.set_threshold(10_000, 5, 5)
     yield

@@ -6,6 +6,7 @@ from time import monotonic
 
 import streamlit as st
 
+from ctxlab.analysis.needs import facts_at_risk
 from ctxlab.api import prepare
 from ctxlab.blocks import Chat
 from ctxlab.conversation import readable
@@ -20,6 +21,7 @@ from ctxlab.ui.access import open_tokenizers
 from ctxlab.ui.controls import Choice, kept_text, row, typed
 from ctxlab.ui.memo import private
 from ctxlab.ui.subject import OWN, Subject, budgeted, chat_choice, shipped
+from ctxlab.ui.turns import short_turns
 
 #: Of one conversation: about a million tokens. The command has no such limit.
 MOST_CHARACTERS, MOST_MESSAGES, MOST_FACTS = 4_000_000, 20_000, 14
@@ -30,7 +32,8 @@ _LOADED, _ERROR, _PASTED, _FACTS, _NUMBER = "loaded", "load error", "pasted", "o
 
 def _load(data: bytes) -> None:
     try:
-        scenarios = read_scenarios(data, PAGE_LIMIT)
+        with short_turns():
+            scenarios = read_scenarios(data, PAGE_LIMIT)
     except CtxlabError as error:
         st.session_state[_ERROR] = str(error)
         return
@@ -120,7 +123,8 @@ def _subject(scenario: Scenario) -> Subject:
     chat: Chat = prepare(scenario.conversation, scenario.model)
     if not chat.length:
         raise CtxlabError("This conversation has no messages.")
-    return Subject(budgeted(scenario, chat), private=True, chat=chat)
+    scenario = budgeted(scenario, chat)
+    return Subject(replace(scenario, facts=scenario.facts or tuple(facts_at_risk(chat))), private=True, chat=chat)
 
 
 def _model() -> Choice[str]:
