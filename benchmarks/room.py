@@ -58,7 +58,7 @@ class Learner:
                 "choice", (element.button_group.id, [o.content for o in element.button_group.options])
             )
         elif kind == "bidi_component" and element.bidi_component.component_name == "after_paint":
-            self.widgets["painted"] = element.bidi_component.id
+            self.widgets["painted"] = element.bidi_component.id, delta.fragment_id
         elif kind == "bidi_component" and tuple(delta_sliders := self.sliders(element.bidi_component.bytes)):
             self.widgets.setdefault("slider", (element.bidi_component.id, delta_sliders, delta.fragment_id))
 
@@ -86,7 +86,12 @@ class Learner:
 
     def painted(self, state):
         widget = state.widget_states.widgets.add()
-        widget.id, widget.json_value = self.widgets.pop("painted"), '{"painted": true}'
+        widget.id, state.fragment_id = self.widgets.pop("painted")
+        widget.json_value = json.dumps({"painted": time.time()})
+
+    async def fetch_chart(self):
+        if "painted" in self.widgets:
+            await self.send(self.painted)
 
 
 async def attend(url, number, every, until, acting, times, errors):
@@ -102,8 +107,7 @@ async def attend(url, number, every, until, acting, times, errors):
         ) as socket:
             learner = Learner(socket, rng.choice(list(lessons())), rng)
             await learner.send()
-            if "painted" in learner.widgets:
-                await learner.send(learner.painted)
+            await learner.fetch_chart()
             # People come and go.
             leaves, due = min(time.monotonic() + rng.uniform(60, 180), until), time.monotonic()
             while (due := max(due + every * rng.uniform(0.5, 1.5), time.monotonic())) < leaves:
@@ -111,6 +115,7 @@ async def attend(url, number, every, until, acting, times, errors):
                 started = time.monotonic()
                 await learner.send(learner.act if acting else None)
                 times.append((started, time.monotonic() - started))
+                await learner.fetch_chart()
             errors.append(learner.errors)
             await asyncio.sleep(max(leaves - time.monotonic(), 0))
 

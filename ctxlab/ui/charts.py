@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from html import escape
-from itertools import cycle
+from itertools import cycle, groupby
+from math import log10
 from typing import Any
 
 import streamlit as st
@@ -18,8 +19,13 @@ _DASHES = ("solid", "dash", "dot", "dashdot")
 _SYMBOLS = ("circle", "square", "diamond", "triangle-up", "x")
 _AFTER_PAINT = """
 export default function ({ setStateValue }) {
-  const timer = setInterval(() => window.ctxlabPainted && (clearInterval(timer), setStateValue("painted", true)), 300);
-  return () => clearInterval(timer);
+  let timer;
+  const ask = () => {
+    if (window.ctxlabPainted) setStateValue("painted", Date.now());
+    timer = setTimeout(ask, window.ctxlabPainted ? 2000 : 100);
+  };
+  timer = setTimeout(ask, 100);
+  return () => clearTimeout(timer);
 }
 """
 
@@ -75,30 +81,32 @@ def labelled_points(points: Mapping[str, tuple[float, float]], x: str, y: str) -
     return _figure([trace], {"title": x, "tickprefix": "$"}, {"title": y, "rangemode": "tozero"})
 
 
-def kept_map(rows: Mapping[str, Sequence[bool]], windows: Sequence[int]) -> Figure:
-    """A thick line where the fact is kept, and nothing where it is lost."""
-    names = [escape(name) for name in rows]
-    groups = list(dict.fromkeys(name.partition(":")[0] for name in names))
-    traces = [
-        {
-            "type": "scatter",
-            "mode": "lines+markers",
-            "x": list(windows),
-            "y": [name if kept else None for kept in row],
-            "line": {"width": 11, "color": _SERIES[groups.index(name.partition(":")[0]) % len(_SERIES)]},
-            "marker": {
-                "symbol": "line-ns",
-                "size": 8,
-                "line": {"width": 2, "color": _SERIES[groups.index(name.partition(":")[0]) % len(_SERIES)]},
-            },
-            "showlegend": False,
-            "hovertemplate": "%{y} is kept at %{x:,}<extra></extra>",
-        }
-        for name, row in zip(names, rows.values(), strict=True)
-    ]
+def kept_map(groups: Mapping[str, Mapping[str, Sequence[bool]]], windows: Sequence[int]) -> Figure:
+    """A bar over each stretch of windows in which a fact is kept. Each group of rows has its colour."""
+    edges = [*windows, windows[-1] + 1]
+    names, traces = [], []
+    for (group, rows), colour in zip(groups.items(), cycle(_SERIES)):
+        bars = []
+        for fact, kept in rows.items():
+            names.append(escape(f"{group}: {fact}"))
+            runs = [list(run) for held, run in groupby(range(len(kept)), kept.__getitem__) if held]
+            bars += [(names[-1], edges[run[0]], edges[run[-1] + 1]) for run in runs]
+        traces.append(
+            {
+                "type": "bar",
+                "orientation": "h",
+                "y": [name for name, _, _ in bars],
+                "base": [start for _, start, _ in bars],
+                "x": [end - start for _, start, end in bars],
+                "marker": {"color": colour},
+                "showlegend": False,
+                "hovertemplate": "%{y} is kept from %{base:,}<extra></extra>",
+            }
+        )
     y = {"type": "category", "categoryarray": names, "range": [len(names) - 0.5, -0.5], "dtick": 1}
     x = {"title": "Window in tokens. A bar means kept.", "type": "log", "showgrid": True, "minorloglabels": "complete"}
-    return _figure(traces, x, y, 90 + 24 * len(names))
+    figure = _figure(traces, {**x, "range": [log10(edges[0]), log10(edges[-1])]}, y, 90 + 24 * len(names))
+    return figure.update_layout(barmode="overlay")
 
 
 def heatmap(values: Sequence[Sequence[float | None]], xs: Sequence[str], ys: Sequence[str], x: str, y: str) -> Figure:
@@ -121,14 +129,17 @@ def heatmap(values: Sequence[Sequence[float | None]], xs: Sequence[str], ys: Seq
     return _figure([trace], {"title": x, "type": "category"}, down, max(340, 60 + 28 * len(ys)))
 
 
+@st.fragment
 def show(figure: Figure, alt: str) -> None:
-    """Plotly's script is 4.7 MB and holds the browser up, so it is not asked for until the main picture is there."""
-    if st.session_state.get("painted"):
-        st.plotly_chart(figure, config={"displayModeBar": False}, alt=alt, key=alt)
-    else:
-        waiting = component("after_paint", js=_AFTER_PAINT)
-        waiting(
+    """Plotly holds the browser up while it loads or draws, so it gets a figure only once the main picture is there."""
+    key = f"chart.{alt}"
+    shown = st.session_state.get(key)
+    if shown is not None:
+        st.plotly_chart(shown, config={"displayModeBar": False}, alt=alt, key=alt)
+    if shown is not figure:
+        component("after_paint", js=_AFTER_PAINT)(
             key=f"wait.{alt}",
-            height=figure.layout.height,
-            on_painted_change=lambda: st.session_state.update(painted=True),
+            data=id(figure),
+            height=figure.layout.height if shown is None else "content",
+            on_painted_change=lambda: st.session_state.update({key: figure}),
         )

@@ -19,15 +19,18 @@ async function update(view, data) {
   const turn = (view.turn = {});
   let end = data.indexOf(10) + 1;
   const head = JSON.parse(new TextDecoder().decode(data.subarray(0, end)));
+  // An answer to an earlier move must not pull the slider back.
+  if (view.sent && head.seen !== view.sent && Date.now() - view.sent < 5000) return;
+  // Unzipping waits behind whatever else the page is drawing, so the frame in view also comes plain.
+  if (!Object.keys(view.moved).length) display(view, head.now);
+  if (!head.sets.length) return point(Object.assign(view, { look: head.look }));
   const sets = await Promise.all(head.sets.map(async ({ size, id }, at) => {
     const zipped = data.subarray(end, (end += size));
     if (view.sets[at]?.id === id) return view.sets[at];
     const stream = new Response(zipped).body.pipeThrough(new DecompressionStream("gzip"));
     return { id, frames: await new Response(stream).json() };
   }));
-  // An answer to an earlier move must not pull the slider back.
-  const outdated = view.sent && head.seen !== view.sent && Date.now() - view.sent < 5000;
-  if (turn !== view.turn || outdated) return;
+  if (turn !== view.turn) return;
   Object.assign(view, { sets, look: head.look, sent: 0 });
   if (view.rows.length !== head.sliders.length) {
     view.controls.replaceChildren();
@@ -42,7 +45,6 @@ async function update(view, data) {
     row.input.value = held < 0 ? slider.at : held;
   });
   paint(view);
-  window.ctxlabPainted = true;
 }
 
 function addSlider(view, slider, at) {
@@ -84,6 +86,7 @@ function report(view, wait = 0) {
   clearTimeout(view.timer);
   view.timer = setTimeout(() => {
     if (!view.report || !view.controls.isConnected || !Object.keys(view.moved).length) return;
+    view.turn = null;
     view.report("moved", { when: (view.sent = Date.now()), values: view.moved });
     view.moved = {};
   }, wait);
@@ -92,8 +95,16 @@ function report(view, wait = 0) {
 function paint(view) {
   for (const { input, said, slider } of view.rows) input.ariaValueText = said.textContent = slider.said[input.value];
   const at = view.active < view.rows.length ? view.active : 0;
-  const frame = view.sets[at].frames[view.rows[at]?.input.value ?? 0];
+  display(view, view.sets[at].frames[view.rows[at].input.value]);
+  point(view);
+}
+
+function display(view, frame) {
   if (frame !== view.frame) view.picture.innerHTML = view.frame = frame;
+  window.ctxlabPainted = true;
+}
+
+function point(view) {
   for (const part of view.picture.querySelectorAll("[data-part]")) {
     part.classList.toggle("look", part.dataset.part === view.look);
   }

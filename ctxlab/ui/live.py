@@ -48,24 +48,20 @@ class View:
         run.views.append(self)
         (_mount_alone if self.sliders else _mount)(self, look)
 
-    def contents(self) -> tuple[list[dict[str, Any]], list[bytes]]:
-        """What the browser needs to know of each slider, and the frames along it."""
-        if not self.sliders:
-            return [], [self.memo(_still, self.draw, tuple(self.held))]
+    def data(self, sliders: int | None = None, **about: object) -> bytes:
+        """The frame in view, and the frames along each slider, or along only the first few."""
         values = tuple(slider.peek() for slider in self.sliders)
         heads, frames = [], []
-        for at, slider in enumerate(self.sliders):
+        for at, slider in enumerate(self.sliders[:sliders]):
             stops = tuple(sorted({*slider.stops, slider.default, values[at]}))
             frames.append(self.memo(_frames, self.draw, (*self.held, *values[:at]), stops, values[at + 1 :]))
-            about = {"key": slider.key, "label": slider.label, "plays": slider.plays, "at": stops.index(values[at])}
-            heads.append({**about, "stops": stops, "said": [slider.say(stop) for stop in stops]})
-        return heads, frames
+            head = {"key": slider.key, "label": slider.label, "plays": slider.plays, "at": stops.index(values[at])}
+            heads.append({**head, "stops": stops, "said": [slider.say(stop) for stop in stops]})
+        return _packed(self.memo(_drawn, self.draw, *self.held, *values), heads, frames, **about)
 
     def saved(self, title: str) -> Callable[[], str]:
         """Makes one HTML file in which the main slider works with no server."""
-        heads, frames = self.contents()
-        data = b64encode(_packed(heads[:1], frames[:1])).decode()
-        page = (_HERE / "saved.html").read_text("utf-8")
+        page, data = (_HERE / "saved.html").read_text("utf-8"), b64encode(self.data(sliders=1)).decode()
         return partial(page.format, title=escape(title), css=_CSS, js=_JS.replace("export default ", ""), data=data)
 
 
@@ -82,7 +78,7 @@ def _mount(view: View, look: str) -> None:
     if run.outdated:
         st.rerun()
     seen = ((st.session_state.get(key) or {}).get("moved") or {}).get("when")
-    _component()(key=key, data=_packed(*view.contents(), look=look, seen=seen), on_moved_change=moved)
+    _component()(key=key, data=view.data(look=look, seen=seen), on_moved_change=moved)
     if run.finished:
         settings.write_url()
 
@@ -95,32 +91,24 @@ def show(*pictures: str) -> None:
     """Pictures with no slider. Unlike Markdown, this shows users' text as it is."""
     run = settings.this_run()
     run.pictures += 1
-    _component()(key=f"picture.{run.pictures}", data=_packed([], [_zipped(["".join(pictures)])]))
+    _component()(key=f"picture.{run.pictures}", data=_packed("".join(pictures), [], []))
 
 
-def _frames(draw: Draw, before: tuple[Any, ...], stops: Sequence[int], after: tuple[int, ...]) -> bytes:
-    return _zipped([_drawn(partial(draw, *before, stop, *after)) for stop in stops])
-
-
-def _still(draw: Draw, held: tuple[Any, ...]) -> bytes:
-    return _zipped([_drawn(partial(draw, *held))])
-
-
-def _drawn(draw: Callable[[], str]) -> str:
+def _drawn(draw: Draw, *arguments: object) -> str:
     try:
-        return draw()
+        return draw(*arguments)
     except CtxlabError as error:
         return markup.alert(str(error))
 
 
-def _zipped(frames: list[str]) -> bytes:
-    # Neighbouring frames are nearly alike, so this shrinks them about fiftyfold.
-    return gzip.compress(json.dumps(frames).encode(), 4, mtime=0)
+def _frames(draw: Draw, before: tuple[Any, ...], stops: Sequence[int], after: tuple[int, ...]) -> bytes:
+    # Neighbouring frames are nearly alike, so they shrink to very little.
+    return gzip.compress(json.dumps([_drawn(draw, *before, stop, *after) for stop in stops]).encode(), 4, mtime=0)
 
 
-def _packed(sliders: list[dict[str, Any]], frames: list[bytes], **about: object) -> bytes:
+def _packed(now: str, sliders: list[dict[str, Any]], frames: list[bytes], **about: object) -> bytes:
     sets = [{"size": len(zipped), "id": crc32(zipped)} for zipped in frames]
-    return b"".join([json.dumps({"sliders": sliders, "sets": sets, **about}).encode(), b"\n", *frames])
+    return b"".join([json.dumps({"now": now, "sliders": sliders, "sets": sets, **about}).encode(), b"\n", *frames])
 
 
 def _component() -> Any:

@@ -18,7 +18,6 @@ PAGES = ["start", "your-chat", "review", *lessons()]
 def visit(slug, app=None, **settings):
     # From its text, because beside a `pages` folder AppTest would run a page without `app.py`.
     app = app or AppTest.from_string((ROOT / "app.py").read_text(), default_timeout=120).run()
-    app.session_state["painted"] = True
     app.switch_page(str(script_of(slug)))
     app.query_params.clear()
     app.query_params.update(settings)
@@ -31,6 +30,7 @@ def frames(app):
     found = []
     for element in app.get("bidi_component"):
         head, _, rest = element.proto.bytes.partition(b"\n")
+        found += [json.loads(head)["now"]] if head else []
         for part in json.loads(head)["sets"] if head else ():
             found += json.loads(gzip.decompress(rest[: part["size"]]))
             rest = rest[part["size"] :]

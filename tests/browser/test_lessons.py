@@ -40,7 +40,7 @@ def test_the_main_slider_follows_the_hand_and_the_keyboard(visit, path):
 
 
 def test_plotly_draws_the_map(visit):
-    expect(visit("policies").locator(".js-plotly-plot .scatterlayer .trace")).to_have_count(9)
+    expect(visit("policies").locator(".js-plotly-plot .barlayer .point")).to_have_count(9)
 
 
 def test_a_whole_lesson_with_its_prediction_and_challenge(visit):
@@ -114,3 +114,12 @@ def test_each_lab_goes_from_fault_to_fix(visit, name):
     expect(caption(page)).to_contain_text("At risk")
     press(page, list(LABS[name].modes.values())[-1], "radio")
     expect(caption(page)).to_contain_text("Fixed")
+
+
+def test_a_chart_follows_the_slider_that_it_depends_on(visit):
+    page = visit("kv-cache")
+    expect(page.locator(".legendtext").nth(1)).to_have_text("Grouped (8 KV heads)")
+    for keys, heads in ((["ArrowLeft"], 4), (["ArrowRight", "ArrowRight"], 16)):
+        for key in keys:
+            page.get_by_role("slider", name="KV heads").press(key)
+        expect(page.locator(".legendtext").nth(1)).to_have_text(f"Grouped ({heads} KV heads)")

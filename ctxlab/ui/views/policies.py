@@ -82,8 +82,8 @@ def exact_prompts(subject: Subject, summary: str | None, window: int) -> str:
 
 def kept_map(subject: Subject, summary: str | None, windows: tuple[int, ...]) -> charts.Figure:
     facts = subject.facts[:MAPPED]
-    rows: dict[str, list[bool]] = {}
+    groups = {}
     for name, policy in classic_three(summary).items():
         held = [carriers(subject.chat, budget_at(subject, window), policy, facts) for window in windows]
-        rows |= {f"{name}: {m.clipped(fact.name, 18)}": [bool(h[at]) for h in held] for at, fact in enumerate(facts)}
-    return charts.kept_map(rows, windows)
+        groups[name] = {m.clipped(fact.name, 18): [bool(h[at]) for h in held] for at, fact in enumerate(facts)}
+    return charts.kept_map(groups, windows)
