@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 
@@ -11,7 +11,7 @@ from ctxlab.budget import Budget
 from ctxlab.conversation import text_of
 from ctxlab.errors import ContextOverflow, CtxlabError
 from ctxlab.fitted import Fitted, Outcome
-from ctxlab.pipeline import NO_EXTRAS, Extras, build
+from ctxlab.pipeline import build
 from ctxlab.policies import Policy
 
 #: A policy may bring a fact back for a while. Up to this many calls are all tried, to find its last
@@ -27,6 +27,8 @@ class Fact:
     kind: str = ""
     #: A question to which the fact is the answer, for asking a model.
     probe: str = ""
+    #: The message that uses it again. It is judged in the prompt before that one, which would otherwise carry it.
+    needed_at: int | None = None
 
     def __post_init__(self) -> None:
         if not self.spellings or not all(spelling.strip() for spelling in self.spellings):
@@ -84,15 +86,17 @@ class Status:
 
     @property
     def story(self) -> str:
+        needed = f"needed for message {self.fact.needed_at}; " if self.fact.needed_at else ""
         if self.kept:
-            return f"kept by {'' if self.carrier.startswith('message') else 'the '}{self.carrier}"
+            return f"{needed}kept by {'' if self.carrier.startswith('message') else 'the '}{self.carrier}"
         if self.said_in is None:
             return f"lost: {self.why}"
         said = f"message {self.said_in}" if self.said_in else "the system prompt"
-        return f"said in {said}, lost at message {self.left_at}: {self.why}"
+        return f"{needed}said in {said}, lost at message {self.left_at}: {self.why}"
 
     def to_dict(self) -> dict[str, object]:
         where = {"said_in": self.said_in, "carrier": self.carrier, "left_at": self.left_at}
+        where["needed_at"] = self.fact.needed_at
         return {"fact": self.fact.name, "kept": self.kept, **where, "why": self.why}
 
 
@@ -114,30 +118,47 @@ def carrier(fact: Fact, fitted: Fitted) -> str:
     return next((part.label for part in fitted.added if fact.within(fold(text_of(part.message)))), "")
 
 
-def track(
-    chat: Chat, budget: Budget, policy: Policy, facts: Sequence[Fact], extras: Extras = NO_EXTRAS
-) -> list[Status]:
-    """Score the fitted prompt. The policy never sees `facts`."""
-    final = build(chat, budget, policy, extras)
+def _prompts(chat: Chat, budget: Budget, policy: Policy) -> Callable[[int], Fitted | None]:
+    """The prompt when the chat had so many blocks; None where it does not fit."""
 
     @cache
     def prompt_after(blocks: int) -> Fitted | None:
         try:
-            return build(chat.first(blocks), budget, policy, extras)
+            return build(chat.first(blocks), budget, policy)
         except ContextOverflow:
             return None
 
-    return [_status(fact, final, prompt_after) for fact in facts]
+    return prompt_after
 
 
-def _status(fact: Fact, final: Fitted, prompt_after: Callable[[int], Fitted | None]) -> Status:
-    chat = final.chat
+def _when_needed(fact: Fact, chat: Chat) -> Chat:
+    return chat.upto(fact.needed_at - 1) if fact.needed_at else chat
+
+
+def carriers(chat: Chat, budget: Budget, policy: Policy, facts: Sequence[Fact]) -> Iterator[str]:
+    """What carries each fact when it is needed; "" for a lost one. The policy never sees `facts`."""
+    prompt_after = _prompts(chat, budget, policy)
+    for fact in facts:
+        fitted = prompt_after(len(_when_needed(fact, chat).blocks))
+        yield carrier(fact, fitted) if fitted else ""
+
+
+def track(chat: Chat, budget: Budget, policy: Policy, facts: Sequence[Fact]) -> list[Status]:
+    """As `carriers`, with when and why each lost fact left."""
+    prompt_after = _prompts(chat, budget, policy)
+    return [_status(fact, _when_needed(fact, chat), prompt_after) for fact in facts]
+
+
+def _status(fact: Fact, chat: Chat, prompt_after: Callable[[int], Fitted | None]) -> Status:
     said = mentions(fact, chat.blocks)
     said_in = said[0] if said else None
-    if held_by := carrier(fact, final):
+    final = prompt_after(len(chat.blocks))
+    if final and (held_by := carrier(fact, final)):
         return Status(fact, said_in, held_by)
     if not said:
         return Status(fact, None, "", why="the chat never says it")
+    if not final:
+        return Status(fact, said_in, "", chat.length, "that call does not fit in the window at all")
     last_said = next(at for at in range(len(chat.blocks), 0, -1) if mentions(fact, [chat.blocks[at - 1]]))
     gone = _departure(lambda blocks: bool((then := prompt_after(blocks)) and carrier(fact, then)), last_said, chat)
     fate = next(fate for fate in final.fates if fate.number == said[-1])

@@ -54,6 +54,7 @@ class Scenario:
                         tuple(map(str, _list(fact["spellings"]))),
                         str(fact.get("kind", "")),
                         str(fact.get("probe", "")),
+                        None if fact.get("needed_at") is None else whole_number("needed_at", fact["needed_at"], 2),
                     )
                     for fact in _list(data.get("facts", []))
                 ),

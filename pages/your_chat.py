@@ -1,6 +1,7 @@
 import json
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
@@ -35,6 +36,8 @@ with st.expander("Model, budget and facts of your own"), row():
     loader.facts_field()
 
 st.header("What each policy keeps", anchor=False)
+if any(fact.needed_at for fact in subject.facts):
+    st.caption("These values are used again later in the chat. Each is looked for in the prompt that needed it.")
 table = st.empty()
 if not subject.facts:
     live.show(markup.note("No value in this chat is used again later. Add the facts that matter to you, above."))
@@ -56,7 +59,7 @@ with explained():
             lambda: view.comparison_csv(subject, budget).encode("utf-8-sig", "replace"),
         ),
         "The scenario file": ("scenario.json", stored.to_json),
-        "The same in Python": ("fit_chat.py", lambda: view.python_lines(subject, budget, policy.value)),
+        "The same in Python": ("fit_chat.py", partial(view.python_lines, subject, budget, policy.value)),
     }
     with row():
         for label, (file, content) in downloads.items():

@@ -9,13 +9,14 @@ from io import StringIO
 from ctxlab.blocks import Chat
 from ctxlab.budget import Budget
 from ctxlab.errors import ContextOverflow
-from ctxlab.facts import Fact, Status, carrier, mentions, track
+from ctxlab.facts import Fact, Status, carriers, mentions, track
 from ctxlab.fitted import Fitted
-from ctxlab.pipeline import build
+from ctxlab.pipeline import build, floor
 from ctxlab.policies import Policy
 
 #: A chat of up to this many tokens has every window tried.
 SCAN = 300
+_FACT_COLUMNS = ("fact", "said_in", "needed_at", "kept", "carrier", "left_at", "why")
 
 
 def attempt(chat: Chat, budget: Budget, policy: Policy) -> Fitted | None:
@@ -25,12 +26,6 @@ def attempt(chat: Chat, budget: Budget, policy: Policy) -> Fitted | None:
         return None
 
 
-def carriers(chat: Chat, budget: Budget, policy: Policy, facts: Sequence[Fact]) -> list[str]:
-    """What carries each fact; "" for a lost one."""
-    fitted = attempt(chat, budget, policy)
-    return [carrier(fact, fitted) if fitted else "" for fact in facts]
-
-
 def smallest_window(chat: Chat, budget: Budget, policy: Policy, facts: Sequence[Fact]) -> int | None:
     """The least window in which every fact that the chat holds is kept; None if there is none.
 
@@ -38,11 +33,14 @@ def smallest_window(chat: Chat, budget: Budget, policy: Policy, facts: Sequence[
     1%, so the window that it gives does keep them all, but a smaller one may too.
     """
     said = [fact for fact in facts if mentions(fact, chat.blocks)]
-    held_back = budget.reserved + budget.margin
+    held_back, least = budget.reserved + budget.margin, floor(chat) + chat.counter.markers.message
 
     def keeps(tokens: int) -> bool:
-        fitted = attempt(chat, replace(budget, window=max(tokens + held_back, 1)), policy)
-        return fitted is not None and all(carrier(fact, fitted) for fact in said)
+        sized = replace(budget, window=max(tokens + held_back, 1))
+        if not all(carriers(chat, sized, policy, said)):
+            return False
+        # The last call must fit too, even if no fact is needed for it.
+        return tokens >= least or attempt(chat, sized, policy) is not None
 
     # Tools cost a little more where `truncate` may drop the system prompt.
     whole = chat.tokens + chat.counter.markers.message
@@ -95,11 +93,14 @@ def to_csv(comparisons: Iterable[Comparison]) -> str:
         ]
     )
     for c in comparisons:
-        facts = [[_inert(s.fact.name), s.said_in, s.kept, _inert(s.carrier), s.left_at, s.why] for s in c.statuses]
-        writer.writerows([c.policy, c.tokens, c.messages, c.smallest_window, *row] for row in facts or [[""] * 6])
+        facts = [[_inert(s.to_dict()[column]) for column in _FACT_COLUMNS] for s in c.statuses]
+        writer.writerows(
+            [c.policy, c.tokens, c.messages, c.smallest_window, *row] for row in facts or [[""] * len(_FACT_COLUMNS)]
+        )
     return out.getvalue()
 
 
-def _inert(text: str) -> str:
+def _inert(cell: object) -> object:
     """A spreadsheet would run a cell that starts like a formula."""
-    return f"'{text}" if text.lstrip()[:1] in ("=", "+", "-", "@") or text[:1] in ("\t", "\r") else text
+    runs = isinstance(cell, str) and (cell.lstrip()[:1] in ("=", "+", "-", "@") or cell[:1] in ("\t", "\r"))
+    return f"'{cell}" if runs else cell

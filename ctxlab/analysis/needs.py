@@ -4,6 +4,7 @@ This shares no code with the policies' own extractor, which would flatter them.
 """
 
 import re
+from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -11,7 +12,8 @@ from ctxlab.blocks import Chat
 from ctxlab.conversation import RESULT_ROLES, calls_of
 from ctxlab.facts import Fact, fold, mentions
 
-MOST = 12
+#: Each fact costs a fit under every policy, so a long chat gets fewer.
+MOST, MOST_IF_LONG, LONG = 12, 6, 300
 
 _CANDIDATE = re.compile(
     # Anything with a digit or an @ in it, a run of capitalised words, or one such word in mid-sentence.
@@ -31,9 +33,11 @@ class _Use:
     #: The longest stretch of messages after which it was used again.
     gap: int = 0
     in_call: bool = False
+    #: The message that ended that stretch.
+    again: int = 0
 
 
-def facts_at_risk(chat: Chat, most: int = MOST) -> list[Fact]:
+def facts_at_risk(chat: Chat) -> list[Fact]:
     """Those that a tool call needed come first, then ids and numbers, then the longest remembered."""
     uses: dict[str, _Use] = {}
     standing = fold(" ".join(chat.blocks[at].texts[0] for at in chat.systems))
@@ -41,31 +45,36 @@ def facts_at_risk(chat: Chat, most: int = MOST) -> list[Fact]:
         use = uses.setdefault(fold(spelling), _Use(spelling, number, number))
         # A tool that repeats a value does not need it from the prompt.
         if how != "result" and number > use.last:
-            use.gap = max(use.gap, number - use.last)
+            use.gap, use.again = max((use.gap, use.again), (number - use.last, number))
             use.in_call |= how == "call"
-        use.last = number
+        use.last = max(use.last, number)
     used = [use for key, use in uses.items() if (use.gap > 1 or use.in_call) and key not in standing]
     used.sort(key=lambda use: (not use.in_call, not any(map(str.isdigit, use.spelling)), -use.gap))
     return [
-        Fact(use.spelling, (use.spelling,), "used by a tool call" if use.in_call else "said again later")
-        for use in sorted(used[:most], key=lambda use: use.first)
+        Fact(
+            use.spelling,
+            (use.spelling,),
+            "used by a tool call" if use.in_call else "said again later",
+            needed_at=use.again,
+        )
+        for use in sorted(used[: MOST_IF_LONG if chat.length > LONG else MOST], key=lambda use: use.first)
     ]
 
 
 def _values(chat: Chat) -> Iterator[tuple[int, str, str]]:
-    said = ""
+    said: deque[tuple[int, str]] = deque(maxlen=100)
     for block in chat.blocks:
         for offset, (message, text) in enumerate(zip(block.messages, block.texts, strict=True) if block.number else ()):
             calls = calls_of(message)
             how = "result" if message["role"] in RESULT_ROLES else "call" if calls else "text"
             for value in _ARGUMENT.findall(text) if calls else ():
                 # An argument can be any phrase, so it is looked for in what people have lately said.
-                if " " in value and fold(value) in said:
-                    yield block.number - 2, value, "result"
+                if " " in value and (heard := [number for number, words in said if fold(value) in words]):
+                    yield heard[-1], value, "result"
                     yield block.number, value, how
             yield from ((block.number + offset, value, how) for value in _CANDIDATE.findall(text))
         if block.role == "user":
-            said = f"{said[-20_000:]} {fold(block.texts[0][:20_000])}"
+            said.append((block.number, fold(block.texts[0][:5000])))
 
 
 def facts_after_edit(facts: Sequence[Fact], chat: Chat) -> tuple[Fact, ...]:

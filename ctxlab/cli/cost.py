@@ -8,7 +8,6 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from ctxlab.analysis.compare import carriers
 from ctxlab.analysis.needs import facts_at_risk
 from ctxlab.api import prepare
 from ctxlab.cli.options import budget_of, budget_options, chat_options, pick, read_all
@@ -17,6 +16,7 @@ from ctxlab.cost.bill import TIMESTAMPS, bill
 from ctxlab.cost.caching import CACHE_RULES, rule_name_for
 from ctxlab.cost.formulas import Growth
 from ctxlab.cost.prices import TEACHING, Price, dollars, price_of
+from ctxlab.facts import carriers
 from ctxlab.policies import POLICIES, policy_for
 from ctxlab.replay import replay
 from ctxlab.tokens import is_offline

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
-from ctxlab.analysis.compare import carriers, smallest_window
+from ctxlab.analysis.compare import smallest_window
 from ctxlab.analysis.overflow import Overflow
 from ctxlab.blocks import Chat
 from ctxlab.budget import Budget
 from ctxlab.cost.bill import Bill
 from ctxlab.cost.prices import dollars
 from ctxlab.course.examples import chat_of
-from ctxlab.facts import Fact, carrier
+from ctxlab.facts import Fact, carrier, carriers
 from ctxlab.fitted import Fitted
 from ctxlab.kv.config import read_config
 from ctxlab.kv.serving import presets, serving

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 
-from ctxlab.analysis.compare import carriers, smallest_window
+from ctxlab.analysis.compare import smallest_window
 from ctxlab.analysis.overflow import Overflow
 from ctxlab.api import count
 from ctxlab.budget import UNBOUNDED, Budget
@@ -15,6 +15,7 @@ from ctxlab.course import challenges, examples
 from ctxlab.course.examples import chat_of, classic_three, samples
 from ctxlab.course.labs import injection
 from ctxlab.errors import unknown
+from ctxlab.facts import carriers
 from ctxlab.kv.config import read_config
 from ctxlab.kv.serving import presets
 from ctxlab.kv.stack import PRECISIONS, Stack, binary

@@ -3,7 +3,7 @@ import json
 import pytest
 
 import ctxlab
-from ctxlab.analysis.compare import Comparison, carriers, smallest_window, to_csv
+from ctxlab.analysis.compare import Comparison, smallest_window, to_csv
 from ctxlab.analysis.needs import facts_at_risk
 from ctxlab.analysis.usage import Utilisation, demands
 from ctxlab.api import prepare
@@ -11,7 +11,7 @@ from ctxlab.budget import Budget
 from ctxlab.conversation import readable
 from ctxlab.course.examples import chat_of, failure_of
 from ctxlab.extract.shorten import shorten
-from ctxlab.facts import Fact
+from ctxlab.facts import Fact, carriers, track
 from ctxlab.pipeline import floor
 from ctxlab.policies import Running, State
 from ctxlab.replay import replay
@@ -134,3 +134,12 @@ def test_csv_cells_are_never_formulas():
     assert ",'=cmd" in to_csv(
         [Comparison.of("sliding", ctxlab.POLICIES["sliding"], chat_of("refund"), Budget(99, 0), facts)]
     )
+
+
+def test_a_fact_at_risk_is_judged_in_the_prompt_that_needed_it():
+    chat = prepare([user("Locker 4417."), *small_talk(40, assistant), assistant("So 4417?"), user("Yes.")])
+    [lost], [kept] = (
+        track(chat, Budget(300, 0), ctxlab.POLICIES[p], facts_at_risk(chat)) for p in ("sliding", "hybrid")
+    )
+    assert (lost.kept, lost.fact.needed_at, kept.carrier) == (False, 42, "digest")
+    assert lost.left_at < 42

@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from ctxlab.analysis.compare import attempt, carriers
+from ctxlab.analysis.compare import attempt
 from ctxlab.budget import Budget
 from ctxlab.course.examples import classic_three, consequence
 from ctxlab.errors import ContextOverflow
-from ctxlab.facts import carrier
+from ctxlab.facts import carrier, carriers
 from ctxlab.fitted import Fitted, Part
 from ctxlab.pipeline import build, untrimmed
 from ctxlab.ui import charts
@@ -81,9 +81,10 @@ def exact_prompts(subject: Subject, summary: str | None, window: int) -> str:
 
 
 def kept_map(subject: Subject, summary: str | None, windows: tuple[int, ...]) -> charts.Figure:
-    facts = subject.facts[:MAPPED]
+    # The cards above show the last prompt, so the map does too.
+    facts = [replace(fact, needed_at=None) for fact in subject.facts[:MAPPED]]
     groups = {}
     for name, policy in classic_three(summary).items():
-        held = [carriers(subject.chat, budget_at(subject, window), policy, facts) for window in windows]
+        held = [list(carriers(subject.chat, budget_at(subject, window), policy, facts)) for window in windows]
         groups[name] = {m.clipped(fact.name, 18): [bool(h[at]) for h in held] for at, fact in enumerate(facts)}
     return charts.kept_map(groups, windows)

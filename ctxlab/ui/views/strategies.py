@@ -8,7 +8,7 @@ from markupsafe import Markup
 from ctxlab.analysis.compare import attempt
 from ctxlab.budget import Budget
 from ctxlab.course.examples import failure_of
-from ctxlab.facts import carrier
+from ctxlab.facts import carriers
 from ctxlab.paths import DATA
 from ctxlab.policies import POLICIES, describe
 from ctxlab.ui import charts
@@ -30,7 +30,9 @@ def fact_table(subject: Subject, budget: Budget, extra: dict[str, dict[str, obje
 
 def outcome(subject: Subject, budget: Budget, name: str) -> tuple[int, list[bool]]:
     fitted = attempt(subject.chat, budget, POLICIES[name])
-    return fitted.tokens if fitted else 0, [bool(fitted and carrier(fact, fitted)) for fact in subject.facts]
+    return fitted.tokens if fitted else 0, list(
+        map(bool, carriers(subject.chat, budget, POLICIES[name], subject.facts))
+    )
 
 
 def failures(reasons: tuple[tuple[str, str], ...]) -> str:
