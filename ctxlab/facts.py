@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
+from unicodedata import normalize
 
 from ctxlab.blocks import Block, Chat
 from ctxlab.budget import Budget
@@ -62,7 +63,7 @@ def _inside_word(text: str, at: int) -> bool:
 
 
 def fold(text: str) -> str:
-    return " ".join(text.casefold().split())
+    return " ".join(normalize("NFC", text).casefold().split())
 
 
 def _folded_texts(block: Block) -> list[str]:

@@ -11,6 +11,7 @@ from ctxlab.errors import CtxlabError
 #: Real chats and tool schemas stay under 30 levels. Copying and counting recurse, so there must be a limit.
 MAX_DEPTH = 100
 _TOO_DEEP = f"The JSON is nested more than {MAX_DEPTH} levels deep."
+_FENCE = re.compile(r"(\s*)```\w*")
 _NOT_SPACE = re.compile(r"\S")
 
 
@@ -20,6 +21,14 @@ def decode(data: bytes) -> str:
         return data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:
         raise CtxlabError(f"The file is not UTF-8 text (see byte {error.start:,}). Save it as UTF-8.") from None
+
+
+def unfenced(text: str) -> str:
+    """Without a Markdown fence around the whole of it. Line numbers stay as they were."""
+    opening = _FENCE.match(text)
+    if not opening or not (rest := text[opening.end() :].rstrip()).endswith("```"):
+        return text
+    return opening[1] + rest[:-3]
 
 
 def parse_json(text: str, first_line: int = 1) -> Any:

@@ -11,7 +11,7 @@ from ctxlab.conversation import Conversation
 from ctxlab.errors import CtxlabError
 from ctxlab.formats import archive, typed
 from ctxlab.formats.readers import scenarios_in
-from ctxlab.jsontext import decode, parse_values
+from ctxlab.jsontext import decode, parse_values, unfenced
 from ctxlab.scenario import Scenario
 
 PAGE_LIMIT, COMMAND_LIMIT = 50 * 10**6, 500 * 10**6
@@ -51,6 +51,7 @@ def read_scenarios(source: bytes | IO[bytes], limit: int = COMMAND_LIMIT) -> lis
 
 
 def _from_text(text: str) -> list[Scenario]:
+    text = unfenced(text)
     if not text or text.isspace():
         raise CtxlabError("The chat is empty.")
     if not _JSON.match(text):

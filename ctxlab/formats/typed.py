@@ -30,7 +30,11 @@ _LABELS = {
     ),
     "tool": ("tool", "tool result"),
 }
-_BULLET = r"[ \t\u00a0]{0,12}(?:[->*•] |\d{1,4}[.)] )?(?:[\[(]?\d[-\d:/., APMTZ]{3,28}[\])]? ?(?:- )?)?"
+#: Copying from a terminal brings these along.
+_COLOUR = re.compile(r"\x1b\[[\d;]{0,20}m")
+_BULLET = (
+    r"[ \t\u00a0\u200b\u200e\ufeff]{0,12}(?:[->*•] |\d{1,4}[.)] )?(?:[\[(]?\d[-\d:/., APMTZ]{3,28}[\])]? ?(?:- )?)?"
+)
 _NAME = r"[*_\[<]{0,2}(?P<label>[^\W\d_]{1,12}(?: prompt| result)?)(?: said)?[*_\]>]{0,2}"
 _LINE = re.compile(
     rf"{_BULLET}(?P<heading>#{{1,4}} )?{_NAME}(?: [(\[][^)\]\n]{{1,30}}[)\]])?"
@@ -40,13 +44,14 @@ _LINE = re.compile(
 
 
 def read(text: str) -> Conversation:
-    lines = re.split(r"\r\n?|\n", text)
+    lines = re.split(r"\r\n?|\n", _COLOUR.sub("", text))
     found = list(_labelled(lines))
     seen = Counter(label for _, label, _ in found)
     roles = {next((name for name in names if name in seen), ""): role for role, names in _LABELS.items()}
     if "user" not in roles.values():
         raise CtxlabError(
-            'This is not JSON, and no line starts with "User:". Start each message with "User:" or "Assistant:".'
+            'This does not start with { or [ as JSON does, and no line starts with "User:". '
+            'Start each message with "User:" or "Assistant:".'
         )
     strangers = [label for label, times in seen.items() if label not in roles and times > 1]
     if "assistant" not in roles.values() and strangers:
@@ -69,7 +74,7 @@ def _labelled(lines: Sequence[str]) -> Iterator[tuple[int, str, str]]:
     """Each line that starts with a speaker's name, outside blocks of code."""
     fences = [at for at, line in enumerate(lines) if line.count("```") % 2]
     pairs = zip(fences[::2], fences[1::2], strict=False)
-    code = {at for start, end in pairs for at in range(start + 1, end) if start}
+    code = {at for start, end in pairs for at in range(start + 1, end)}
     for at, line in enumerate(lines):
         if at not in code and (match := _LINE.match(line)):
             yield at, match["label"].lower(), line[match.end() :]

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from ctxlab.errors import CtxlabError
-from ctxlab.jsontext import decode, parse_json
+from ctxlab.jsontext import decode, parse_json, unfenced
 from ctxlab.kv.fields import Fields
 from ctxlab.kv.pattern import layer_kinds
 from ctxlab.kv.stack import Kind, Layer, Stack, attention
@@ -15,7 +15,7 @@ CONFIG_LIMIT = 2 * 10**6
 def parse_config(data: bytes) -> Stack:
     if len(data) > CONFIG_LIMIT:
         raise CtxlabError(f"The config is larger than the limit of {CONFIG_LIMIT // 10**6} MB.")
-    return read_config(parse_json(decode(data)))
+    return read_config(parse_json(unfenced(decode(data))))
 
 
 def read_config(config: object) -> Stack:

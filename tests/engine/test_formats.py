@@ -116,7 +116,9 @@ def test_public_files_give_their_totals(public_data, way):
         "[10:02] Customer: Cold?\n[10:03] Agent: Yes.",
         "## User\nCold?\n## Assistant\nYes.",
         "You said:\nCold?\nChatGPT said:\nYes.",
-        "```\nHuman: Cold?\nAI: Yes.\n```"[:-4],
+        "```\nHuman: Cold?\nAI: Yes.\n```",
+        "\x1b[32mUser: Cold?\x1b[0m\n\u200bAssistant: Yes.",
+        '```json\n[{"role": "user", "content": "Cold?"}, {"role": "assistant", "content": "Yes."}]\n```',
     ],
 )
 def test_typed_transcripts(text, way):
