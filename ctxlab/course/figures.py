@@ -22,7 +22,7 @@ from ctxlab.kv.stack import PRECISIONS, Stack, binary
 from ctxlab.pipeline import NO_EXTRAS, RECENT, build
 from ctxlab.policies import POLICIES, LastN, State
 from ctxlab.position.experiment import Experiment
-from ctxlab.position.scores import place, scores
+from ctxlab.position.scores import scores
 from ctxlab.scenario import builtin
 from ctxlab.tokens import tokenizer_for
 
@@ -144,17 +144,16 @@ def _kv() -> Figures:
 
 
 def _position() -> Figures:
-    run = next(iter(examples.recorded_runs().values()))
-    length, cells = run.experiment.lengths[-1], scores(run)
-    start, middle, end = (cells[length, depth].accuracy for depth in (0, 50, 100))
+    small, large = examples.recorded_runs().values()
+    start, middle, end = (scores(large)[large.experiment.lengths[-1], depth].accuracy for depth in (0, 50, 100))
     full = Experiment(200, 3, (12_000,))
     calls = full.questions * full.positions
     return {
         "start": f"{start:.0%}",
         "middle": f"{middle:.0%}",
         "end": f"{end:.0%}",
-        "worst": place(min((start, 0), (middle, 50), (end, 100))[1]).capitalize(),
-        "questions": run.experiment.questions,
+        "larger_dips": "Yes" if middle < min(start, end) else "No",
+        "questions": small.experiment.questions,
         "full": f"{full.questions} questions at {full.positions} positions in {full.lengths[0]:,} tokens",
         "full_calls": calls,
         "full_tokens": f"{calls * full.lengths[0] / 1e6:g} million",
