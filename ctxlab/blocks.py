@@ -37,7 +37,8 @@ class Block:
             self._memo = {}
         key = key or work
         if key not in self._memo:
-            self._memo[key] = work(self)
+            # Visitors share the built-in chats. If two work this out at once, both must get the same objects.
+            self._memo.setdefault(key, work(self))
         result: T = self._memo[key]
         return result
 

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 
-from ctxlab.analysis.compare import smallest_window
 from ctxlab.analysis.overflow import Overflow
 from ctxlab.api import count
 from ctxlab.budget import UNBOUNDED, Budget
@@ -20,7 +19,7 @@ from ctxlab.kv.config import read_config
 from ctxlab.kv.serving import presets
 from ctxlab.kv.stack import PRECISIONS, Stack, binary
 from ctxlab.pipeline import NO_EXTRAS, RECENT, build
-from ctxlab.policies import POLICIES, LastN, State
+from ctxlab.policies import LastN, State
 from ctxlab.position.experiment import Experiment
 from ctxlab.position.scores import scores
 from ctxlab.scenario import builtin
@@ -49,20 +48,17 @@ def _tokens() -> Figures:
 def _window() -> Figures:
     chat, budget = chat_of("billing"), builtin("billing").budget
     first = next(n for n in range(1, chat.length + 1) if Overflow(chat.upto(n), budget, NO_EXTRAS).over)
-    plan, _, builder = examples.WINDOW_PRESETS.values()
+    plan = next(iter(examples.WINDOW_PRESETS.values()))
     return {
-        "size": budget.window,
         "reply": budget.reply,
         "margin": budget.margin,
         "input": budget.input,
         "first_over": first,
-        "messages": chat.length,
         "evidence": sum(passage.tokens(chat.counter) for passage in builtin("billing").evidence),
         "large": plan.window,
         "prompt": examples.planned(plan),
         "left": plan.window - examples.planned(plan),
         "history_cap": plan.caps["history"],
-        "builder_input": builder.input,
         "recent": RECENT,
         "slack": challenges.SLACK,
     }
@@ -93,14 +89,12 @@ def _policies() -> Figures:
     return {
         "needs": chat.tokens,
         "needs_real": chat_of("refund", "gpt-4o").tokens,
-        "budget": refund.budget.input,
         "window": refund.window,
         "all_fit": chat.tokens + refund.reply,
         "loses_rule": next(name for name, kept in zip(three, pattern(refund.window), strict=True) if not kept[0]),
         "from": alike[0],
         "to": alike[-1],
         "fact_at": examples.FACT_AT,
-        "extractive_least": smallest_window(chat, refund.budget, POLICIES["summarise"], refund.facts),
         "to_beat": challenges.summary_to_beat(),
     }
 

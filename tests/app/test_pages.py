@@ -119,3 +119,19 @@ def test_a_model_is_called_only_on_a_button_press(monkeypatch):
         next(button for button in app.button if button.label == "Ask").click().run()
         assert "cap of 4" in alerts(app).pop()
     configured_model.cache_clear()
+
+
+def test_an_experiment_runs_from_the_page_and_keeps_what_finished(monkeypatch):
+    from ctxlab.models import configured_model
+
+    with mock_server(lambda number, request: 401 if number == 12 else None) as server:
+        for name, value in {"MODEL": "mock", "BASE_URL": server.url}.items():
+            monkeypatch.setenv(f"CTXLAB_{name}", value)
+        configured_model.cache_clear()
+        app = visit("position", tab="Run your own")
+        next(button for button in app.button if button.label.startswith("Run it")).click().run()
+        assert "Finished calls are kept" in alerts(app).pop()
+        next(button for button in app.button if button.label.startswith("Run it")).click().run()
+        assert len(server.requests) == 25 + 1
+        assert any("Every position scores 100%" in frame for frame in frames(app))
+    configured_model.cache_clear()
