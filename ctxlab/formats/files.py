@@ -1,6 +1,9 @@
 """From a file's bytes to the chats in it."""
 
+import gc
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from io import BytesIO
 from os import PathLike
@@ -50,6 +53,19 @@ def read_scenarios(source: bytes | IO[bytes], limit: int = COMMAND_LIMIT) -> lis
     return _from_text(decode(file.read(size)))
 
 
+@contextmanager
+def _no_collections() -> Iterator[None]:
+    """Reading makes millions of objects and no cycles, so the collector's passes over them would be wasted."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@_no_collections()
 def _from_text(text: str) -> list[Scenario]:
     text = unfenced(text)
     if not text or text.isspace():
