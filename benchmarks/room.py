@@ -48,7 +48,7 @@ class Learner:
     def notice(self, delta):
         element = delta.new_element
         kind = element.WhichOneof("type")
-        self.errors += kind == "exception"
+        self.errors += kind == "exception" or b"went wrong" in element.bidi_component.bytes
         if kind == "slider":
             self.widgets["plain"] = element.slider.id
         elif kind == "button" and element.button.id.endswith("-next"):

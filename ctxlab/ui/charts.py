@@ -139,7 +139,7 @@ def show(figure: Figure, alt: str) -> None:
     if shown is not figure:
         component("after_paint", js=_AFTER_PAINT)(
             key=f"wait.{alt}",
-            data=id(figure),
+            data=str(id(figure)).encode(),
             height=figure.layout.height if shown is None else "content",
             on_painted_change=lambda: st.session_state.update({key: figure}),
         )

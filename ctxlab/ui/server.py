@@ -5,6 +5,7 @@ import gzip
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import cache
+from importlib import import_module
 from mimetypes import guess_type
 from pathlib import Path
 from threading import Lock
@@ -77,6 +78,9 @@ MIDDLEWARE = [Middleware(content_policy), Middleware(compressed_scripts)]
 async def lifespan(app: object) -> AsyncIterator[None]:
     # This copies top-level secrets into the environment, where the model's settings are read.
     st.secrets.load_if_toml_exists()
+    # Plotly uses pandas and numpy if it finds them loaded, even half loaded by another visitor's thread.
+    for module in ("numpy", "pandas", "plotly.graph_objects", "plotly.io", "genai_prices.data"):
+        import_module(module)
     # What has been imported lives for ever, so full collections need not walk it.
     gc.freeze()
     gc.set_threshold(10_000, 5, 5)
