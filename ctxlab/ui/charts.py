@@ -18,14 +18,14 @@ _SERIES = ("#e0782f", "#3aa0c8", "#9a7fd1", "#7f9a2a", "#d1607f", "#8a8f9c")
 _DASHES = ("solid", "dash", "dot", "dashdot")
 _SYMBOLS = ("circle", "square", "diamond", "triangle-up", "x")
 _AFTER_PAINT = """
-export default function ({ setStateValue }) {
-  let timer;
+export default function ({ parentElement: place, setStateValue }) {
+  const wait = (ms) => (clearTimeout(place.timer), (place.timer = setTimeout(ask, ms)));
   const ask = () => {
+    if (!place.isConnected) return;
     if (window.ctxlabPainted) setStateValue("painted", Date.now());
-    timer = setTimeout(ask, window.ctxlabPainted ? 2000 : 100);
+    wait(window.ctxlabPainted ? 2000 : 100);
   };
-  timer = setTimeout(ask, 100);
-  return () => clearTimeout(timer);
+  wait(100);
 }
 """
 
