@@ -29,9 +29,11 @@ def frames(app):
     """Every frame of every picture on the page."""
     found = []
     for element in app.get("bidi_component"):
+        if element.proto.component_name != "live_view":
+            continue
         head, _, rest = element.proto.bytes.partition(b"\n")
-        found += [json.loads(head)["now"]] if head else []
-        for part in json.loads(head)["sets"] if head else ():
+        found += [json.loads(head)["now"]]
+        for part in json.loads(head)["sets"]:
             found += json.loads(gzip.decompress(rest[: part["size"]]))
             rest = rest[part["size"] :]
     return found
