@@ -78,20 +78,7 @@ def to_csv(comparisons: Iterable[Comparison]) -> str:
     """A row for each policy and fact."""
     out = StringIO()
     writer = csv.writer(out)
-    writer.writerow(
-        [
-            "policy",
-            "tokens",
-            "messages",
-            "smallest_window",
-            "fact",
-            "said_in",
-            "kept",
-            "carrier",
-            "left_at",
-            "why",
-        ]
-    )
+    writer.writerow(["policy", "tokens", "messages", "smallest_window", *_FACT_COLUMNS])
     for c in comparisons:
         facts = [[_inert(s.to_dict()[column]) for column in _FACT_COLUMNS] for s in c.statuses]
         writer.writerows(

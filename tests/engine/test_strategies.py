@@ -1,3 +1,4 @@
+import csv
 import json
 
 import pytest
@@ -143,3 +144,11 @@ def test_a_fact_at_risk_is_judged_in_the_prompt_that_needed_it():
     )
     assert (lost.kept, lost.fact.needed_at, kept.carrier) == (False, 42, "digest")
     assert lost.left_at < 42
+
+
+def test_each_csv_cell_is_under_its_own_heading():
+    facts = [Fact("order", ("A-1002",))]
+    comparison = Comparison.of("sliding", ctxlab.POLICIES["sliding"], chat_of("refund"), Budget(80, 0), facts)
+    [row] = csv.DictReader(to_csv([comparison]).splitlines())
+    assert (row["said_in"], row["needed_at"], row["kept"], row["left_at"]) == ("3", "", "False", "8")
+    assert None not in row
