@@ -10,9 +10,9 @@ from unicodedata import normalize
 from ctxlab.blocks import Block, Chat
 from ctxlab.budget import Budget
 from ctxlab.conversation import text_of
-from ctxlab.errors import ContextOverflow, CtxlabError
+from ctxlab.errors import CtxlabError
 from ctxlab.fitted import Fitted, Outcome
-from ctxlab.pipeline import build
+from ctxlab.pipeline import attempt
 from ctxlab.policies import Policy
 
 #: A policy may bring a fact back for a while. Up to this many calls are all tried, to find its last
@@ -124,10 +124,7 @@ def _prompts(chat: Chat, budget: Budget, policy: Policy) -> Callable[[int], Fitt
 
     @cache
     def prompt_after(blocks: int) -> Fitted | None:
-        try:
-            return build(chat.first(blocks), budget, policy)
-        except ContextOverflow:
-            return None
+        return attempt(chat.first(blocks), budget, policy)
 
     return prompt_after
 

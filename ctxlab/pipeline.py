@@ -52,6 +52,14 @@ def build(chat: Chat, budget: Budget, policy: Policy, extras: Extras = NO_EXTRAS
     return Fitted(chat, budget, pinned, choice, [*notes, *added, *evidence], capped, left_out)
 
 
+def attempt(chat: Chat, budget: Budget, policy: Policy) -> Fitted | None:
+    """As `build`, but None where what is pinned does not fit."""
+    try:
+        return build(chat, budget, policy)
+    except ContextOverflow:
+        return None
+
+
 def untrimmed(chat: Chat, extras: Extras = NO_EXTRAS) -> Fitted:
     """The request with nothing dropped."""
     return build(chat, UNBOUNDED, Sliding(), extras)

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 
 from ctxlab.blocks import Block, Chat
 from ctxlab.budget import Budget
-from ctxlab.errors import ContextOverflow
 from ctxlab.fitted import Fitted
-from ctxlab.pipeline import build
+from ctxlab.pipeline import attempt
 from ctxlab.policies import Policy
 
 
@@ -35,8 +34,5 @@ def replay(chat: Chat, budget: Budget, policy: Policy) -> Iterator[Call]:
     """Every call of the chat under one policy. Each message is counted once in all."""
     for blocks in call_points(chat):
         so_far = chat.first(blocks)
-        try:
-            fitted = build(so_far, budget, policy)
-        except ContextOverflow:
-            fitted = None
+        fitted = attempt(so_far, budget, policy)
         yield Call(so_far.length, fitted, chat.blocks[blocks] if blocks < len(chat.blocks) else None)

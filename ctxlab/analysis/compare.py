@@ -8,22 +8,13 @@ from io import StringIO
 
 from ctxlab.blocks import Chat
 from ctxlab.budget import Budget
-from ctxlab.errors import ContextOverflow
 from ctxlab.facts import Fact, Status, carriers, mentions, track
-from ctxlab.fitted import Fitted
-from ctxlab.pipeline import build, floor
+from ctxlab.pipeline import attempt, build, floor
 from ctxlab.policies import Policy
 
 #: A chat of up to this many tokens has every window tried.
 SCAN = 300
 _FACT_COLUMNS = ("fact", "said_in", "needed_at", "kept", "carrier", "left_at", "why")
-
-
-def attempt(chat: Chat, budget: Budget, policy: Policy) -> Fitted | None:
-    try:
-        return build(chat, budget, policy)
-    except ContextOverflow:
-        return None
 
 
 def smallest_window(chat: Chat, budget: Budget, policy: Policy, facts: Sequence[Fact]) -> int | None:

@@ -4,6 +4,7 @@ import click
 
 from ctxlab.analysis.itemise import itemise, totals
 from ctxlab.api import prepare
+from ctxlab.blocks import Chat
 from ctxlab.cli.options import chat_options, pick, read_all
 from ctxlab.cli.output import print_json, print_table, say
 from ctxlab.scenario import Scenario
@@ -21,18 +22,17 @@ def command(file: str | None, number: int | None, model: str | None, as_json: bo
     chat = prepare(scenario.conversation, model or scenario.model)
     items = totals(itemise(chat))
     if as_json:
-        print_json({**_about(scenario, model, chat.tokens), "items": items})
+        print_json({**_about(scenario, chat), "items": items})
         return
     print_table(["What", "Tokens"], [*items.items(), ("total", chat.tokens)])
     say(f"{chat.length:,} messages, counted for {chat.counter.name}{' (an estimate)' * chat.counter.estimate}.")
 
 
-def _about(scenario: Scenario, model: str | None, tokens: int | None = None) -> dict[str, object]:
-    chat = prepare(scenario.conversation, model or scenario.model)
+def _about(scenario: Scenario, chat: Chat) -> dict[str, object]:
     return {
         "title": scenario.conversation.title,
         "messages": chat.length,
-        "tokens": (chat.tokens if chat.blocks else 0) if tokens is None else tokens,
+        "tokens": chat.tokens if chat.blocks else 0,
         "model": chat.counter.name,
         "estimate": chat.counter.estimate,
         "skipped": scenario.conversation.skipped,
@@ -40,7 +40,7 @@ def _about(scenario: Scenario, model: str | None, tokens: int | None = None) -> 
 
 
 def _list(scenarios: list[Scenario], model: str | None, as_json: bool) -> None:
-    rows = [_about(scenario, model) for scenario in scenarios]
+    rows = [_about(scenario, prepare(scenario.conversation, model or scenario.model)) for scenario in scenarios]
     if as_json:
         print_json({"chats": rows})
         return

@@ -1,7 +1,7 @@
 """The bill of a conversation, replayed call by call under one policy."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from ctxlab.cost.caching import CacheRule, common_prefix
@@ -76,17 +76,10 @@ def bill(calls: Iterable[Call], price: Price, cache: CacheRule | None = None, ti
         prompt = fitted.tokens + (0 if timestamp == "none" else counter.block([_TIMESTAMP])[0])
         output = call.answer.sizes[0] - counter.markers.message if call.answer else 0
         hit = cache.hit(common_prefix(before, fitted)) if cache and before and timestamp != "first" else 0
-        cost = _cost(price.at(prompt), cache, prompt, hit, output)
+        cost = cache.cost(price, prompt, hit, output) if cache else price.of_call(prompt, output)
         charges.append(Charge(call.after, prompt, hit, output, cost, _summariser(before, fitted, price)))
         before = fitted
     return Bill(charges, overflows)
-
-
-def _cost(price: Price, cache: CacheRule | None, prompt: int, hit: int, output: int) -> float:
-    if cache and prompt >= cache.minimum:
-        read = price.input * cache.read if price.cached is None else price.cached
-        price = replace(price, input=price.input * cache.write, cached=read)
-    return price.of_call(prompt, output, hit)
 
 
 def _summariser(before: Fitted | None, fitted: Fitted, price: Price) -> float:

@@ -1,10 +1,11 @@
 """Prompt caching as one rule, applied to what two prompts really have in common."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os.path import commonprefix
 
 from ctxlab.conversation import text_of
+from ctxlab.cost.prices import Price
 from ctxlab.errors import amount, whole_number
 from ctxlab.fitted import Fitted
 
@@ -28,6 +29,14 @@ class CacheRule:
 
     def hit(self, common: int) -> int:
         return common - (common - self.minimum) % self.step if common >= self.minimum else 0
+
+    def cost(self, price: Price, prompt: int, hit: float, reply: int) -> float:
+        """One call: the hit is read from the cache, and the rest of the prompt is written to it."""
+        price = price.at(prompt)
+        if prompt >= self.minimum:
+            read = price.input * self.read if price.cached is None else price.cached
+            price = replace(price, input=price.input * self.write, cached=read)
+        return price.of_call(prompt, reply, hit)
 
     def multiple(self, reads: int) -> float:
         """What one write and so many reads cost, in plain inputs."""

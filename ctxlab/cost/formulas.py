@@ -74,11 +74,7 @@ class Corpus:
         return self.price.of_call(tokens, 0)
 
     def pasted_cached(self, tokens: int) -> float:
-        price, hit = self.price.at(tokens), self.cache.hit(tokens) * self.hit_rate
-        if tokens < self.cache.minimum:
-            return self.pasted(tokens)
-        read = price.input * self.cache.read if price.cached is None else price.cached
-        return (hit * read + (tokens - hit) * price.input * self.cache.write) / 1e6
+        return self.cache.cost(self.price, tokens, self.cache.hit(tokens) * self.hit_rate, 0)
 
     def retrieving(self, tokens: int) -> float:
         return self.pasted(min(tokens, self.retrieved))

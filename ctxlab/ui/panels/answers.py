@@ -4,13 +4,12 @@ from dataclasses import replace
 
 import streamlit as st
 
-from ctxlab.analysis.compare import attempt
 from ctxlab.answers.probes import REPLY_TOKENS, questions
 from ctxlab.budget import Budget
 from ctxlab.course.examples import TIGHT_BILLING, classic_three
 from ctxlab.models import ModelSummariser, Reply, ask, prompt_hash
 from ctxlab.models.settings import model_name
-from ctxlab.pipeline import build
+from ctxlab.pipeline import attempt, build
 from ctxlab.policies import POLICIES, Policy, Summarise
 from ctxlab.ui import access, live, markup
 from ctxlab.ui.controls import Choice, row

@@ -2,13 +2,12 @@
 
 from dataclasses import replace
 
-from ctxlab.analysis.compare import attempt
 from ctxlab.budget import Budget
 from ctxlab.course.examples import classic_three, consequence
 from ctxlab.errors import ContextOverflow
 from ctxlab.facts import carrier, carriers
 from ctxlab.fitted import Fitted, Part
-from ctxlab.pipeline import build, untrimmed
+from ctxlab.pipeline import attempt, build, untrimmed
 from ctxlab.ui import charts
 from ctxlab.ui import markup as m
 from ctxlab.ui.subject import Subject

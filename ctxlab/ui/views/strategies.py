@@ -5,11 +5,11 @@ from typing import Any
 
 from markupsafe import Markup
 
-from ctxlab.analysis.compare import attempt
 from ctxlab.budget import Budget
 from ctxlab.course.examples import failure_of
 from ctxlab.facts import carriers
 from ctxlab.paths import DATA
+from ctxlab.pipeline import attempt
 from ctxlab.policies import POLICIES, describe
 from ctxlab.ui import charts
 from ctxlab.ui import markup as m
