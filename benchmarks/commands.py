@@ -20,7 +20,7 @@ def run(*arguments):
 
 def main():
     with tempfile.TemporaryDirectory() as folder:
-        for messages in (100, 1000):
+        for messages in (100, 1000, 10_000):
             file = Path(folder) / "chat.json"
             file.write_text(json.dumps(inputs.chat(messages)))
             peer = run("-c", PEER, file)
@@ -32,7 +32,7 @@ def main():
                 "compare": [file, "--window", 2000, "--reply", 0],
                 "cost": [file, "--window", 2000, "--reply", 0],
                 "kv": ["gemma-3-27b", "--tokens", messages],
-                "position": ["--questions", messages // 10, "--prompts", Path(folder) / "prompts.jsonl"],
+                "position": ["--questions", min(messages // 10, 200), "--prompts", Path(folder) / "prompts.jsonl"],
             }
             for name, arguments in commands.items():
                 took = run("-m", "ctxlab", name, *arguments)

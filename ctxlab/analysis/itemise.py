@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from ctxlab.core.conversation import calls_of, text_of
 from ctxlab.policies.quoting.shorten_text import without_base64
-from ctxlab.tokens.blocks import CountedConversation, Entry
+from ctxlab.tokens.blocks import Entry
+from ctxlab.tokens.counted import CountedConversation
 from ctxlab.tokens.counter import TokenCounter
 from ctxlab.tokens.guesses import Guess, total
 from ctxlab.tokens.schemas import format_text, tools_text

@@ -11,7 +11,8 @@ from ctxlab.analysis.tracking import folded_tools, mentions
 from ctxlab.analysis.values import Value, constraints_in, names_in, values_in
 from ctxlab.core.conversation import calls_of
 from ctxlab.core.facts import Fact, fold
-from ctxlab.tokens.blocks import CountedConversation, Entry
+from ctxlab.tokens.blocks import Entry
+from ctxlab.tokens.counted import CountedConversation
 
 MOST_FACTS = 12
 MOST_CONSTRAINTS = 3

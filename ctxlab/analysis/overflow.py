@@ -14,7 +14,7 @@ from ctxlab.fitting.result import Fitted
 from ctxlab.formats.scenario import Scenario
 from ctxlab.policies import POLICIES
 from ctxlab.tokens import split
-from ctxlab.tokens.blocks import CountedConversation
+from ctxlab.tokens.counted import CountedConversation
 
 #: `spans` lists this many runs of numbers, and then an ellipsis.
 MOST_SPANS = 12

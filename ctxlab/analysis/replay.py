@@ -7,7 +7,8 @@ from ctxlab.core.budget import Budget
 from ctxlab.fitting.pipeline import attempt
 from ctxlab.fitting.result import Fitted
 from ctxlab.policies import Policy
-from ctxlab.tokens.blocks import Block, CountedConversation
+from ctxlab.tokens.blocks import Block
+from ctxlab.tokens.counted import CountedConversation
 
 
 @dataclass(frozen=True)

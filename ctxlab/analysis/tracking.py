@@ -9,7 +9,8 @@ from ctxlab.core.facts import Fact, fold
 from ctxlab.fitting.pipeline import attempt
 from ctxlab.fitting.result import Fitted, Part
 from ctxlab.policies import Policy
-from ctxlab.tokens.blocks import Block, CountedConversation, Entry
+from ctxlab.tokens.blocks import Block, Entry
+from ctxlab.tokens.counted import CountedConversation
 from ctxlab.tokens.schemas import format_text, tools_text
 
 

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from functools import partial
 
 import click
 
@@ -13,7 +14,8 @@ from ctxlab.analysis.audit.usage import Utilisation, recorded_usage
 from ctxlab.analysis.audit.verdicts import Audit
 from ctxlab.analysis.audit.waste import waste_in
 from ctxlab.cli import options
-from ctxlab.cli.output import FACT_LOST, print_json, print_table, progress, say
+from ctxlab.cli.output import FACT_LOST, print_json, print_table, say
+from ctxlab.cli.replays import for_each_policy
 from ctxlab.policies import DEFAULT, POLICIES, policy_for
 
 
@@ -45,12 +47,12 @@ def command(
     """
     for name in names:
         policy_for(name)
-    scenario = options.pick(options.read_all(file, speakers), number)
-    audit = options.audit_of(scenario, model=model, window=window, reply=reply, margin=margin, keep=keep)
+    scenario = options.with_model(options.pick(options.read_all(file, speakers), number), model)
+    audit = options.audit_of(scenario, window=window, reply=reply, margin=margin, keep=keep)
     call = audit.log.call(call_number)
-    comparisons = {}
-    for name in progress(list(dict.fromkeys(names or POLICIES)), "Comparing"):
-        comparisons[name] = Comparison.of(audit, run_of(audit, name), call)
+    compare = partial(Comparison.of, call_number=call.number)
+    compared = for_each_policy(compare, list(dict.fromkeys(names or POLICIES)), audit=audit, scenario=scenario)
+    comparisons = {comparison.run.policy: comparison for comparison in compared}
     judged = names or [DEFAULT]
     if keep and all(comparisons[name].tokens is None for name in judged):
         # A call that cannot be made has lost nothing. This raises the error that says how far over it is.
@@ -58,13 +60,13 @@ def command(
 
     if as_csv and not as_json:
         # CSV lines end in a carriage return, which `say` would spell out.
-        say(to_csv(comparisons.values()).replace("\r\n", "\n").rstrip())
+        say(to_csv(compared).replace("\r\n", "\n").rstrip())
     else:
         finding = advice.finding(audit, comparisons[names[0] if names else advice.USUAL_POLICY].run)
         whole = run_of(audit, NO_TRIMMING)
-        best = advice.recommendation(audit, [comparison.run for comparison in comparisons.values()], whole=whole)
+        best = advice.recommendation(audit, [comparison.run for comparison in compared], whole=whole)
         report = _print_json if as_json else _print_report
-        report(audit, list(comparisons.values()), whole=whole, finding=finding, best=best)
+        report(audit, compared, whole=whole, finding=finding, best=best)
 
     lost = [options.report_lost(comparisons[name].verdicts, keep=keep, under=name) for name in judged]
     if any(lost):

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 import click
 from click.core import ParameterSource
@@ -14,11 +15,12 @@ from ctxlab.analysis.audit.facts import tracked
 from ctxlab.analysis.audit.usage import recorded_usage
 from ctxlab.analysis.audit.verdicts import Audit
 from ctxlab.analysis.cost.bill import TIMESTAMPS
-from ctxlab.analysis.cost.by_policy import PolicyBill, bills_by_policy
+from ctxlab.analysis.cost.by_policy import PolicyBill, policy_bill
 from ctxlab.analysis.cost.formulas import Growth
 from ctxlab.analysis.needs import facts_at_risk
 from ctxlab.cli.options import budget_of, budget_options, chat_options, pick, read_all
-from ctxlab.cli.output import print_json, print_table, progress, say
+from ctxlab.cli.output import print_json, print_table, say
+from ctxlab.cli.replays import for_each_policy
 from ctxlab.core.errors import CtxlabError
 from ctxlab.policies import POLICIES
 from ctxlab.providers.caching import CACHE_RULES, cache_rule_for
@@ -108,11 +110,11 @@ def command(
     chat = scenario.chat
     if window is None and not scenario.stored:
         window = price.window or _DEFAULT_WINDOW
-    budget = budget_of(scenario, chat, window=window, reply=reply, margin=margin)
+    budget = budget_of(scenario, window=window, reply=reply, margin=margin)
     rule = cache_rule_for(scenario.model, cache)
     audit = Audit(Log.of(scenario.conversation, chat), tracked(chat, scenario.facts or facts_at_risk(chat)), budget)
-    names = progress(policy_names or POLICIES, "Replaying")
-    bills = bills_by_policy(audit, names, price=price, cache=rule, timestamp=timestamp, reasoning=reasoning)
+    bill_of = partial(policy_bill, price=price, cache=rule, timestamp=timestamp, reasoning=reasoning)
+    bills = for_each_policy(bill_of, policy_names or list(POLICIES), audit=audit, scenario=scenario)
 
     if as_json:
         print_json(

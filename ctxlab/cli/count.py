@@ -7,10 +7,10 @@ from typing import Any
 import click
 
 from ctxlab.analysis.itemise import base64_warnings, itemise, totals
-from ctxlab.cli.options import chat_options, counted, pick, read_all
+from ctxlab.cli.options import chat_options, pick, read_all, with_model
 from ctxlab.cli.output import print_json, print_table, say
 from ctxlab.formats.scenario import Scenario
-from ctxlab.tokens.blocks import CountedConversation
+from ctxlab.tokens.counted import CountedConversation
 
 
 @click.command("count")
@@ -26,7 +26,7 @@ def command(*, file: str | None, number: int | None, speakers: Sequence[str], mo
 
 def _latest_call(scenario: Scenario, model: str | None) -> CountedConversation:
     """What a compaction replaced is no longer sent, so it is not counted."""
-    return counted(replace(scenario, conversation=scenario.conversation.since_compaction()), model)
+    return with_model(replace(scenario, conversation=scenario.conversation.since_compaction()), model).chat
 
 
 def _print_one_chat(scenario: Scenario, *, model: str | None, as_json: bool) -> None:

@@ -37,8 +37,8 @@ def command(
     keep: Sequence[str],
 ) -> None:
     """Fit one call of the chat in FILE or standard input into a window. --json includes the request to send."""
-    scenario = options.pick(options.read_all(file, speakers), number)
-    audit = options.audit_of(scenario, model=model, window=window, reply=reply, margin=margin, keep=keep)
+    scenario = options.with_model(options.pick(options.read_all(file, speakers), number), model)
+    audit = options.audit_of(scenario, window=window, reply=reply, margin=margin, keep=keep)
     call = audit.log.call(call_number)
     fitted = audit.fitted(call, policy)
     verdicts = audit.verdicts(call, fitted)

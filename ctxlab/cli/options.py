@@ -17,7 +17,6 @@ from ctxlab.core.errors import CtxlabError, whole_number
 from ctxlab.fitting.api import budget_for
 from ctxlab.formats import COMMAND_LIMIT, UnclearSpeaker, read_file, read_scenarios
 from ctxlab.formats.scenario import Scenario
-from ctxlab.tokens.blocks import CountedConversation
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -98,16 +97,14 @@ def pick(scenarios: Sequence[Scenario], number: int | None) -> Scenario:
     return scenario
 
 
-def counted(scenario: Scenario, model: str | None) -> CountedConversation:
-    """The chat, counted for --model or else for the file's own. Only --model can open a tokenizer."""
+def with_model(scenario: Scenario, model: str | None) -> Scenario:
+    """The scenario, to be counted for --model or else for the file's own. Only --model can open a tokenizer."""
     if model:
-        return scenario.with_changes(model=model, may_download=True).chat
-    return scenario.chat
+        return scenario.with_changes(model=model, may_download=True)
+    return scenario
 
 
-def budget_of(
-    scenario: Scenario, chat: CountedConversation, window: int | None, reply: int | None, margin: int | None
-) -> Budget:
+def budget_of(scenario: Scenario, *, window: int | None, reply: int | None, margin: int | None) -> Budget:
     """The budget that the options give. A scenario file supplies whatever they leave out."""
     if scenario.stored:
         if window is None:
@@ -121,21 +118,15 @@ def budget_of(
     if reply is None:
         reply = reply_limit(scenario.conversation) or 0
     budget = Budget(window=window, reply=reply, margin=margin or 0)
-    return budget_for(chat.counter, budget, default_margin=margin is None)
+    return budget_for(scenario.chat.counter, budget, default_margin=margin is None)
 
 
 def audit_of(
-    scenario: Scenario,
-    *,
-    model: str | None,
-    window: int | None,
-    reply: int | None,
-    margin: int | None,
-    keep: Sequence[str],
+    scenario: Scenario, *, window: int | None, reply: int | None, margin: int | None, keep: Sequence[str]
 ) -> Audit:
     """The audit that the options ask for. A prompt with no room for its reply is of no use, so none is assumed."""
-    chat = counted(scenario, model)
-    budget = budget_of(scenario, chat, window, reply, margin)
+    chat = scenario.chat
+    budget = budget_of(scenario, window=window, reply=reply, margin=margin)
     if reply is None and not scenario.stored and not budget.reply:
         raise CtxlabError(
             "The file does not say how many tokens to keep free for the reply. Add --reply, as in --reply 1000."

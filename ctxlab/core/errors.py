@@ -51,3 +51,14 @@ def unknown(what: str, name: object, known: Iterable[str]) -> CtxlabError:
     if nearest:
         return CtxlabError(f"Unknown {what} {name!r:.100}. Nearest: {', '.join(nearest)}.")
     return CtxlabError(f"Unknown {what} {name!r:.100}. Known: {', '.join(names[:15])}.")
+
+
+def message_index(index: int, *, count: int) -> int:
+    """The index of one of `count` messages, from 0. A negative one counts from the end.
+
+    >>> message_index(-1, count=3)
+    2
+    """
+    if not -count <= index < count:
+        raise CtxlabError(f"There is no message with the index {index:,}. The chat has {count:,}, counted from 0.")
+    return index % count

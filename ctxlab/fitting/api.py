@@ -14,7 +14,7 @@ from ctxlab.formats import ChatLike, as_conversation
 from ctxlab.policies import DEFAULT, Policy, policy_for
 from ctxlab.providers.registry import profile_for
 from ctxlab.tokens import TokenCounter, counter_for
-from ctxlab.tokens.blocks import CountedConversation
+from ctxlab.tokens.counted import CountedConversation
 
 #: For a chat that names no model, when the caller names none either.
 DEFAULT_MODEL = "gpt-4o"

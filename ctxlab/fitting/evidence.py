@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from ctxlab.core.budget import Budget, Section
 from ctxlab.core.notes import Evidence
 from ctxlab.policies.contract import newest
-from ctxlab.tokens.blocks import Added, Block, CountedConversation, tokens_of
+from ctxlab.tokens.blocks import Added, Block, tokens_of
+from ctxlab.tokens.counted import CountedConversation
 
 #: This many of the latest messages outrank the evidence.
 RECENT = 6

@@ -9,7 +9,7 @@ from ctxlab.fitting.result import Fitted
 from ctxlab.formats import ChatLike
 from ctxlab.formats.rereading import Rereader
 from ctxlab.policies import DEFAULT, Policy
-from ctxlab.tokens.blocks import CountedConversation
+from ctxlab.tokens.counted import CountedConversation
 
 
 class Fitter:

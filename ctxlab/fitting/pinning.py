@@ -8,7 +8,8 @@ from ctxlab.core.notes import NOTE_KINDS, delimit, split_marked
 from ctxlab.core.unconverted import unconverted_in
 from ctxlab.policies.contract import newest
 from ctxlab.policies.quoting.shorten import shorten_block, shorten_results
-from ctxlab.tokens.blocks import Block, CountedConversation, tokens_of
+from ctxlab.tokens.blocks import Block, tokens_of
+from ctxlab.tokens.counted import CountedConversation
 from ctxlab.tokens.settings import has_stored_history
 
 #: The task is pinned only if it leaves the other messages a quarter of their room, and at least this many tokens.

@@ -20,7 +20,8 @@ from ctxlab.fitting.result import Fitted
 from ctxlab.fitting.turns import Additions, arrange
 from ctxlab.policies.contract import Care, Choice, Policy, Room, newest
 from ctxlab.policies.sliding import Sliding
-from ctxlab.tokens.blocks import Added, Block, CountedConversation, tokens_of
+from ctxlab.tokens.blocks import Added, Block, tokens_of
+from ctxlab.tokens.counted import CountedConversation
 
 _USUAL_CARE = Care()
 #: Evidence and state vary from call to call. A policy's steady room leaves them a whole number of these shares.

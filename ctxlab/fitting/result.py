@@ -13,7 +13,8 @@ from ctxlab.core.notes import Evidence
 from ctxlab.core.unconverted import unconverted_in, without_unconverted
 from ctxlab.fitting.turns import Joined
 from ctxlab.policies.contract import Choice
-from ctxlab.tokens.blocks import Added, Block, CountedConversation, tokens_of
+from ctxlab.tokens.blocks import Added, Block, tokens_of
+from ctxlab.tokens.counted import CountedConversation
 
 #: Reports give this as the number of a system message, so that every row has a whole number.
 SYSTEM_NUMBER = 0

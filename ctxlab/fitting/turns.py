@@ -11,7 +11,8 @@ from typing import Any
 from ctxlab.core.conversation import RESULT_ROLES, Message
 from ctxlab.core.notes import Note
 from ctxlab.core.unconverted import UNCONVERTED, unconverted_in
-from ctxlab.tokens.blocks import Added, Block, CountedConversation
+from ctxlab.tokens.blocks import Added, Block
+from ctxlab.tokens.counted import CountedConversation
 
 GAP = Note("gap", "Messages left out.")
 

@@ -14,7 +14,7 @@ from ctxlab.core.notes import Evidence
 from ctxlab.core.paths import DATA
 from ctxlab.providers.registry import profile_for
 from ctxlab.tokens import counter_for, is_offline
-from ctxlab.tokens.blocks import CountedConversation
+from ctxlab.tokens.counted import CountedConversation
 
 FORMAT = "ctxlab-scenario"
 VERSION = 1
@@ -52,6 +52,10 @@ class Scenario:
     def chat(self) -> CountedConversation:
         """The conversation, counted for the scenario's model."""
         return CountedConversation.of(self.conversation, counter_for(self.model, may_download=self.may_download))
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A tokenizer cannot be pickled, so another process counts the chat for itself."""
+        return {name: value for name, value in vars(self).items() if name != "chat"}
 
     def with_changes(self, **fields: Any) -> "Scenario":
         """A copy with other fields. It shares this one's counts if the conversation and the model stay the same."""

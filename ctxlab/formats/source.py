@@ -6,7 +6,7 @@ from itertools import zip_longest
 from typing import Any, NamedTuple
 
 from ctxlab.core.conversation import RESULT_ROLES, Conversation, Message, Sent, calls_of, copied, text_of
-from ctxlab.core.errors import CtxlabError
+from ctxlab.core.errors import message_index
 from ctxlab.core.unconverted import UNCONVERTED, unconverted_in
 from ctxlab.formats.api import ApiFormat, Document, Entry, Part
 from ctxlab.formats.builder import ConversationBuilder
@@ -87,12 +87,10 @@ class RequestSource:
         return 0, 0
 
     def indexes_for(self, entry: int) -> list[int]:
-        count = len(self.entries)
-        if not -count <= entry < count:
-            raise CtxlabError(f"There is no message with the index {entry:,}. The chat has {count:,}, counted from 0.")
+        entry = message_index(entry, count=len(self.entries))
         indexes = []
         for index, pieces in enumerate(self.pieces):
-            if any(piece.entry == entry % count for piece in pieces):
+            if any(piece.entry == entry for piece in pieces):
                 indexes.append(index)
         return indexes
 

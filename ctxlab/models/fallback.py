@@ -8,7 +8,7 @@ from ctxlab.fitting.pipeline import NO_EXTRAS, Extras, build
 from ctxlab.fitting.result import Fitted
 from ctxlab.models.contract import Model, PromptTooLong, Reply
 from ctxlab.policies import Policy, Summarise
-from ctxlab.tokens.blocks import CountedConversation
+from ctxlab.tokens.counted import CountedConversation
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,8 @@ from dataclasses import dataclass, replace
 from operator import attrgetter
 
 from ctxlab.core.notes import Note
-from ctxlab.tokens.blocks import Added, Block, CountedConversation
+from ctxlab.tokens.blocks import Added, Block
+from ctxlab.tokens.counted import CountedConversation
 from ctxlab.tokens.counter import TokenCounter
 
 NO_ROOM = "newer messages and the rest of the prompt filled the budget"

@@ -49,8 +49,7 @@ class Packed:
 
     @classmethod
     def of(cls, scenario: Scenario) -> "Packed":
-        # A fresh copy has none of the original's counts.
-        data = zlib.compress(pickle.dumps(replace(scenario)), level=1)
+        data = zlib.compress(pickle.dumps(scenario), level=1)
         conversation = scenario.conversation
         return cls(data, well_formed(conversation.title[:_TITLE_CHARACTERS]), len(conversation.messages))
 
@@ -194,7 +193,7 @@ def prompt_file(question: Question, policy: str, number: int) -> str:
 
 def comparison_file(question: Question, number: int) -> bytes:
     audit = question.audit()
-    comparisons = [Comparison.of(audit, run_of(audit, name), audit.log.call(number)) for name in POLICIES]
+    comparisons = [Comparison.of(audit, name, call_number=number) for name in POLICIES]
     return to_csv(comparisons).encode("utf-8-sig", "replace")
 
 

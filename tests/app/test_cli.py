@@ -1,4 +1,5 @@
 import json
+import multiprocessing
 import os
 import subprocess
 import sys
@@ -6,6 +7,7 @@ import sys
 import pytest
 
 from ctxlab import load
+from ctxlab.cli.replays import LEAST_CALLS_FOR_WORKERS
 from ctxlab.core.paths import DATA
 from tests.chats import small_talk, user
 from tests.mock_server import mock_server
@@ -163,3 +165,26 @@ def test_speaker_answers_an_unclear_label():
     fitted = as_json("fit", "--window", 500, "--reply", 100, "--speaker", "Sam=assistant", stdin=chat)
     assert [message["role"] for message in fitted["request"]["messages"]] == ["user", "assistant", "user"]
     assert "LABEL=ROLE" in ctxlab("count", "--speaker", "Sam", stdin=chat).stderr
+
+
+LONG_CHAT = json.dumps([user("My locker is 4417."), *small_talk(2 * LEAST_CALLS_FOR_WORKERS + 1)])
+
+
+@pytest.mark.parametrize("command", ["cost", "compare"])
+@pytest.mark.parametrize("start_method", multiprocessing.get_all_start_methods())
+def test_policies_that_share_the_cores_give_what_each_gives_alone(command, start_method):
+    arguments = [command, "-", "--window", "400", "--reply", "0", "--json"]
+    alone = [as_json(*arguments, "--policy", name, stdin=LONG_CHAT)["policies"][0] for name in ("sliding", "hybrid")]
+    program = (
+        f"import multiprocessing, os, ctxlab.cli; multiprocessing.set_start_method({start_method!r}); "
+        "os.cpu_count = lambda: 2; ctxlab.cli.main()"
+    )
+    together = subprocess.run(
+        [sys.executable, "-c", program, *arguments, "--policy", "sliding", "--policy", "hybrid"],
+        input=LONG_CHAT,
+        capture_output=True,
+        text=True,
+    )
+    assert together.stderr == ""
+    assert json.loads(together.stdout)["policies"] == alone
+    assert alone[0] != alone[1]

@@ -42,7 +42,7 @@ def audit_of(chat, window=10**6, added=(), reply=0):
 
 
 def compared(audit, policy, call=None):
-    return Comparison.of(audit, run_of(audit, policy), audit.log.call(call))
+    return Comparison.of(audit, policy, call_number=audit.log.call(call).number)
 
 
 def verdicts(audit, policy, call=None):

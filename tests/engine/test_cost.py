@@ -9,7 +9,7 @@ from ctxlab import POLICIES, CtxlabError
 from ctxlab.analysis.audit.calls import Log
 from ctxlab.analysis.audit.verdicts import Audit
 from ctxlab.analysis.cost.bill import bill
-from ctxlab.analysis.cost.by_policy import bills_by_policy
+from ctxlab.analysis.cost.by_policy import policy_bill
 from ctxlab.analysis.cost.formulas import Corpus, Growth, Month
 from ctxlab.analysis.replay import replay
 from ctxlab.core.budget import UNBOUNDED, Budget
@@ -88,7 +88,8 @@ def test_the_summarisers_calls_are_billed():
 def test_the_table_has_each_policys_bill_with_and_without_the_cache():
     counted = chat(20)
     log = Log.of(Conversation([entry.message for entry in counted.entries]), counted)
-    bills = bills_by_policy(Audit(log, (), UNBOUNDED), ["sliding", "blocks"], price=TEACHING_PRICE, cache=EXACT)
+    audit = Audit(log, (), UNBOUNDED)
+    bills = [policy_bill(audit, name, price=TEACHING_PRICE, cache=EXACT) for name in ("sliding", "blocks")]
     assert [row.policy for row in bills] == ["sliding", "blocks"]
     assert [row.without_cache.cost for row in bills] == approx([0.306, 0.306])
     assert all(row.with_cache.cost < row.without_cache.cost for row in bills)

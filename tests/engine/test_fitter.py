@@ -10,7 +10,7 @@ from benchmarks import inputs, whole_run
 from ctxlab.core.json_text import parse_values
 from ctxlab.formats.scenario import builtin
 from ctxlab.policies import Running, Summarise
-from ctxlab.tokens.blocks import CountedConversation
+from ctxlab.tokens.counted import CountedConversation
 from tests.chats import assistant, small_talk, user
 
 

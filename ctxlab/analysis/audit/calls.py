@@ -11,7 +11,8 @@ from ctxlab.analysis.replay import call_points
 from ctxlab.core.budget import Section
 from ctxlab.core.conversation import Conversation, Usage
 from ctxlab.core.errors import CtxlabError, whole_number
-from ctxlab.tokens.blocks import Block, CountedConversation, Entry
+from ctxlab.tokens.blocks import Block, Entry
+from ctxlab.tokens.counted import CountedConversation
 
 
 @dataclass(frozen=True, eq=False)

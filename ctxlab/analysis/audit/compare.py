@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from io import StringIO
 
 from ctxlab.analysis.audit.calls import LoggedCall
-from ctxlab.analysis.audit.runs import Run, with_departures
+from ctxlab.analysis.audit.runs import Run, run_of, with_departures
 from ctxlab.analysis.audit.verdicts import Audit, State, Verdict
 from ctxlab.core.spreadsheets import never_a_formula
 from ctxlab.fitting.pipeline import attempt
@@ -32,15 +32,16 @@ class Comparison:
     smallest_window: int | None
 
     @classmethod
-    def of(cls, audit: Audit, run: Run, call: LoggedCall) -> "Comparison":
-        fitted = audit.attempt(call, run.policy)
+    def of(cls, audit: Audit, policy: str, *, call_number: int) -> "Comparison":
+        run, call = run_of(audit, policy), audit.log.call(call_number)
+        fitted = audit.attempt(call, policy)
         return cls(
             run=run,
             call=call.number,
             tokens=fitted.tokens if fitted else None,
             messages=fitted.kept if fitted else None,
             verdicts=with_departures(audit, run, call, audit.verdicts(call, fitted)),
-            smallest_window=smallest_window(audit, call, run.policy),
+            smallest_window=smallest_window(audit, call, policy),
         )
 
     def to_dict(self) -> dict[str, object]:

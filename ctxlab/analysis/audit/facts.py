@@ -6,7 +6,7 @@ from ctxlab.analysis.values import sentences_of
 from ctxlab.core.conversation import text_of
 from ctxlab.core.errors import CtxlabError
 from ctxlab.core.facts import Fact, fold
-from ctxlab.tokens.blocks import CountedConversation
+from ctxlab.tokens.counted import CountedConversation
 
 SYSTEM_PROMPT = "system prompt"
 TASK = "task"

@@ -7,7 +7,8 @@ from ctxlab.analysis.tracking import folded_tools
 from ctxlab.core.facts import Fact, fold
 from ctxlab.fitting.result import Fitted
 from ctxlab.fitting.turns import Joined
-from ctxlab.tokens.blocks import Block, CountedConversation
+from ctxlab.tokens.blocks import Block
+from ctxlab.tokens.counted import CountedConversation
 
 #: Policies write new notes and shortened messages at every call. This many of their texts are remembered.
 _MOST_TEXTS = 2000

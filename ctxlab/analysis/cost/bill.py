@@ -1,7 +1,7 @@
 """The bill of a conversation, replayed call by call under one policy."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ctxlab.analysis.cost.formulas import DAYS_A_MONTH
 from ctxlab.analysis.cost.prefix import breakpoints, common_prefix
@@ -17,15 +17,15 @@ TIMESTAMPS = ("none", "first", "last")
 _TIMESTAMP_MESSAGE = {"role": "system", "content": "The time is 2026-03-09 14:05:32."}
 
 
-@dataclass(frozen=True)
+@dataclass
 class Bill:
     """The charges of a conversation's calls, and their totals."""
 
-    charges: list[Charge]
+    charges: list[Charge] = field(default_factory=list)
     #: Calls that could not be made, since what is pinned did not fit.
-    overflows: int
+    overflows: int = 0
     #: What the same model would have charged to write the summaries.
-    summariser: float
+    summariser: float = 0.0
 
     @property
     def input(self) -> int:
@@ -96,51 +96,71 @@ def bill(
     >>> paid.input, paid.output
     (8, 1)
     """
-    if timestamp not in TIMESTAMPS:
-        raise unknown("place for the timestamp", timestamp, TIMESTAMPS)
-    whole_number("reasoning", reasoning)
-    charges = []
-    overflows = 0
-    summariser = 0.0
-    previous: Fitted | None = None
-    # The breakpoints that earlier calls wrote, and that still lie on the start of the prompt.
-    marks: set[int] = set()
+    meter = Meter(price, cache, timestamp, reasoning=reasoning, unlogged=unlogged)
     for call in calls:
+        meter.add(call)
+    return meter.bill
+
+
+class Meter:
+    """Prices calls as they come, so that a long replay need not hold all its prompts. See `bill` for the settings."""
+
+    def __init__(
+        self, price: Price, cache: CacheRule | None, timestamp: str, *, reasoning: int = 0, unlogged: int = 0
+    ) -> None:
+        if timestamp not in TIMESTAMPS:
+            raise unknown("place for the timestamp", timestamp, TIMESTAMPS)
+        self._price = price
+        self._cache = cache
+        self._timestamp = timestamp
+        self._reasoning = whole_number("reasoning", reasoning)
+        self._unlogged = unlogged
+        self._previous: Fitted | None = None
+        #: The breakpoints that earlier calls wrote, and that still lie on the start of the prompt.
+        self._marks: set[int] = set()
+        #: The bill so far.
+        self.bill = Bill()
+
+    def add(self, call: Call) -> None:
         fitted = call.fitted
         if fitted is None:
-            overflows += 1
-            continue
-
+            self.bill.overflows += 1
+            return
         counter = fitted.chat.counter
-        stamp = timestamp_tokens(timestamp, counter)
+        stamp = timestamp_tokens(self._timestamp, counter)
         reply = 0
         if call.answer:
             # The markers around an answer are billed only once it is sent back as input.
             reply = call.answer.sizes[0] - counter.markers.message
-
-        reused = 0
         unmarked = 0
-        if cache:
-            reused = reusable(previous, fitted, timestamp=timestamp)
-        if cache and cache.needs_breakpoints:
-            marks = {mark for mark in marks if mark <= reused}
-            reused = max(marks, default=0)
-            marks.update(breakpoints(fitted))
+        if self._cache and self._cache.needs_breakpoints:
             # A timestamp that comes last is put after the last breakpoint, or no call could hit.
-            unmarked = counter.start + (stamp if timestamp == "last" else 0)
+            unmarked = counter.start + (stamp if self._timestamp == "last" else 0)
 
-        charge = price.charge(
-            prompt=unlogged + fitted.tokens + stamp,
+        charge = self._price.charge(
+            prompt=self._unlogged + fitted.tokens + stamp,
             reply=reply,
-            reasoning=reasoning,
-            cache=cache,
-            reused=reused + (unlogged if previous else 0),
+            reasoning=self._reasoning,
+            cache=self._cache,
+            reused=self._reuse(fitted),
             unmarked=unmarked,
         )
-        charges.append(charge)
-        summariser += _summariser_cost(previous, fitted, price)
-        previous = fitted
-    return Bill(charges=charges, overflows=overflows, summariser=summariser)
+        self.bill.charges.append(charge)
+        self.bill.summariser += _summariser_cost(self._previous, fitted, self._price)
+        self._previous = fitted
+
+    def _reuse(self, fitted: Fitted) -> int:
+        """The tokens at the start of this prompt that the cache already holds. The prompt then leaves its own marks."""
+        if self._cache is None:
+            return 0
+        reused = reusable(self._previous, fitted, timestamp=self._timestamp)
+        if self._cache.needs_breakpoints:
+            self._marks = {mark for mark in self._marks if mark <= reused}
+            reused = max(self._marks, default=0)
+            self._marks.update(breakpoints(fitted))
+        if self._previous:
+            reused += self._unlogged
+        return reused
 
 
 def timestamp_tokens(timestamp: str, counter: TokenCounter) -> int:

@@ -1,10 +1,10 @@
-"""One conversation billed under several policies, beside the facts that each keeps."""
+"""One conversation billed under a policy, beside the facts that it keeps."""
 
-from collections.abc import Iterable
+from collections import defaultdict
 from typing import NamedTuple
 
 from ctxlab.analysis.audit.verdicts import Audit, State
-from ctxlab.analysis.cost.bill import Bill, bill
+from ctxlab.analysis.cost.bill import Bill, Meter
 from ctxlab.analysis.replay import Call
 from ctxlab.providers.prices import Price
 from ctxlab.providers.profile import CacheRule
@@ -17,28 +17,25 @@ class PolicyBill(NamedTuple):
     with_cache: Bill
 
 
-def bills_by_policy(
-    audit: Audit,
-    policy_names: Iterable[str],
-    *,
-    price: Price,
-    cache: CacheRule,
-    timestamp: str = "none",
-    reasoning: int = 0,
-) -> list[PolicyBill]:
-    """Each policy's bill for every call of the log, with and without the cache.
+def policy_bill(
+    audit: Audit, policy: str, *, price: Price, cache: CacheRule, timestamp: str = "none", reasoning: int = 0
+) -> PolicyBill:
+    """The policy's bill for every call of the log, with and without the cache.
 
     A fact counts as kept if the call that used it has it, or else the last call.
     """
     log = audit.log
-    rows = []
-    for name in policy_names:
-        calls = [Call(call.after, audit.attempt(call, name), call.answer) for call in log.calls]
-        kept = 0
-        for index, needed_by in enumerate(audit.needed_by):
-            call = log.call(needed_by)
-            kept += audit.states(call, calls[call.number - 1].fitted)[index] == State.KEPT
-        without_cache = bill(calls, price, None, timestamp, reasoning=reasoning, unlogged=log.unlogged)
-        with_cache = bill(calls, price, cache, timestamp, reasoning=reasoning, unlogged=log.unlogged)
-        rows.append(PolicyBill(name, facts_kept=kept, without_cache=without_cache, with_cache=with_cache))
-    return rows
+    facts_judged_in: defaultdict[int, list[int]] = defaultdict(list)
+    for index, needed_by in enumerate(audit.needed_by):
+        facts_judged_in[log.call(needed_by).number].append(index)
+
+    without_cache = Meter(price, None, timestamp, reasoning=reasoning, unlogged=log.unlogged)
+    with_cache = Meter(price, cache, timestamp, reasoning=reasoning, unlogged=log.unlogged)
+    kept = 0
+    for logged in log.calls:
+        call = Call(logged.after, audit.attempt(logged, policy), logged.answer)
+        without_cache.add(call)
+        with_cache.add(call)
+        for index in facts_judged_in[logged.number]:
+            kept += audit.states(logged, call.fitted)[index] == State.KEPT
+    return PolicyBill(policy, facts_kept=kept, without_cache=without_cache.bill, with_cache=with_cache.bill)

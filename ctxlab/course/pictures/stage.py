@@ -18,7 +18,8 @@ from ctxlab.course.answers.recordings import Recording
 from ctxlab.course.pictures import markup as m
 from ctxlab.course.words import Words
 from ctxlab.fitting.result import Fitted, Part
-from ctxlab.tokens.blocks import CountedConversation, Entry
+from ctxlab.tokens.blocks import Entry
+from ctxlab.tokens.counted import CountedConversation
 
 #: A chat of more messages than this shows most of them as thin strips.
 MOST_IN_FULL = 11

@@ -20,7 +20,7 @@ from ctxlab.fitting.pipeline import Extras, build
 from ctxlab.fitting.result import Fitted, Part
 from ctxlab.formats.scenario import Scenario, builtin
 from ctxlab.policies import LastN
-from ctxlab.tokens.blocks import CountedConversation
+from ctxlab.tokens.counted import CountedConversation
 
 _CHAT = Chat(default="billing")
 _LAST = Slider(default=last_message, stops=message_numbers)

@@ -15,7 +15,7 @@ from ctxlab.course.scene import Chat, Choice, Picture, Slider, scene
 from ctxlab.course.scenes.chat import last_message, message_numbers
 from ctxlab.course.words import Words
 from ctxlab.formats.scenario import Scenario
-from ctxlab.tokens.blocks import CountedConversation
+from ctxlab.tokens.counted import CountedConversation
 
 #: A frame has about this many squares.
 _SQUARES = 150
