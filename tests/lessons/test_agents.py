@@ -123,7 +123,9 @@ def test_the_next_action_follows_the_rule_only_when_it_is_there(lesson, notes, b
         picture = lesson.draw("agents.next_action", notes_file=notes, wording=number)
         text = text_of(picture.html)
         assert wording in text
-        assert (RULE.name in text) == (RULE.name in prompt[0]["content"]) == notes
+        outside, _, frame = text.partition("What the model gets")
+        assert (RULE.name in frame) == (RULE.name in prompt[0]["content"]) == notes
+        assert (RULE.name in outside) != notes
         assert ("✗ Edits the old migration" in text) == ("0007" in reply)
         assert ("✓ Adds a new migration" in text) == ("0008" in reply)
     assert [picture.figures[name] for name in ("wordings", "breaks", "keeps")] == [10, breaks, keeps]

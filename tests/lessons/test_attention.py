@@ -77,7 +77,7 @@ def test_the_captions_of_the_three_views_hold():
     assert (reading(TEXT).weights[:, :, -1, TOKENS.index(FACT)] > 0.5).mean() < 0.03
 
 
-@pytest.mark.parametrize("thousands", range(1, 5))
+@pytest.mark.parametrize("thousands", range(1, 4))
 def test_the_pairs_grow_with_the_square(thousands):
     picture = drawn("pair_count", thousands=thousands)
     assert picture.pairs == sum(range(picture.tokens + 1))

@@ -39,7 +39,7 @@ def test_six_fields_and_messages_35_to_40_hold_every_fact():
 
 def test_the_customer_sees_the_same_chat_whatever_is_dropped():
     step = LESSON.steps[0]
-    sides = {step.frame(position).html.split("What the model gets")[0] for position in step.positions()}
+    sides = {step.frame(position).html.split("<h2")[1] for position in step.positions()}
     assert len(sides) == 1
     assert "88213" in sides.pop()
 
@@ -128,3 +128,9 @@ def test_tool_results_are_not_passed_off_as_something_that_the_customer_sees():
     tool_bubbles = re.findall(r'class="bubble tool"[^>]*>(.*?)</div>', html)
     assert len(tool_bubbles) == html.count("Behind the scenes") == 2
     assert all(text_of(bubble).startswith("Behind the scenes") for bubble in tool_bubbles)
+
+
+def test_what_was_dropped_stands_above_the_title_of_what_the_model_gets():
+    above, _, below = LESSON.steps[0].frame({"last": 12}).html.partition("What the model gets")
+    assert "row dropped" in above
+    assert "row dropped" not in below

@@ -47,10 +47,12 @@ class Series(NamedTuple):
     colour: str
     points: Sequence[tuple[float, float]]
     dashed: bool = False
+    #: Whether the area under it is shaded.
+    shaded: bool = False
 
 
 def chart(*inside: object, x: Axis, y: Axis) -> Markup:
-    """The axes, around any of `columns`, `lines`, `level` and `pin`."""
+    """The axes, around any of `columns`, `lines`, `level`, `band` and `pin`."""
     y_ticks = [m.tag("span", "", y.label(value), style=f"bottom:{y.place(value):.1f}%") for value in y.tick_values()]
     x_ticks = [m.tag("span", "", x.label(value), style=f"left:{x.place(value):.1f}%") for value in x.tick_values()]
     return m.div(
@@ -87,6 +89,9 @@ def lines(series: Sequence[Series], *, x: Axis, y: Axis) -> Markup:
     names = []
     for line in series:
         points = " ".join(f"{x.place(across):.1f},{100 - y.place(up):.1f}" for across, up in line.points)
+        if line.shaded and line.points:
+            left, right = x.place(line.points[0][0]), x.place(line.points[-1][0])
+            paths.append(f'<polygon class="area c-{line.colour}" points="{left:.1f},100 {points} {right:.1f},100"/>')
         paths.append(f'<polyline class="c-{line.colour}{" dashed" * line.dashed}" points="{points}"/>')
         if line.name and line.points:
             names.append(pin(line.name, line.points[-1], x=x, y=y, colour=line.colour))
@@ -104,6 +109,12 @@ def pin(label: object, point: tuple[float, float], *, x: Axis, y: Axis, colour: 
 def level(value: float, label: object, *, y: Axis) -> Markup:
     """A labelled horizontal line, such as a limit."""
     return m.div("limit-line", m.tag("span", "", label), style=f"bottom:{y.place(value):.1f}%")
+
+
+def band(low: float, high: float, label: object, *, y: Axis) -> Markup:
+    """A labelled range of values, shaded across the whole chart."""
+    bottom, top = y.place(low), y.place(high)
+    return m.div("band", m.tag("span", "", label), style=f"bottom:{bottom:.1f}%;height:{top - bottom:.1f}%")
 
 
 class Bar(NamedTuple):

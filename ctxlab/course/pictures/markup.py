@@ -95,8 +95,10 @@ def alert(text: str) -> Markup:
     return Markup(f'<p class="alert" role="alert">{escape(text)}</p>')
 
 
-def mark(good: bool, text: object = "") -> Markup:
-    """Text after a tick or a cross, so that colour is not the only sign."""
+def mark(good: bool | None, text: object = "") -> Markup:
+    """Text after a tick or a cross, so that colour is not the only sign. What is neither good nor bad gets a dash."""
+    if good is None:
+        return tag("span", "neither", "– ", text)
     if good:
         return tag("span", "good", "✓ ", text)
     return tag("span", "bad", "✗ ", text)

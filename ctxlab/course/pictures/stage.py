@@ -23,6 +23,8 @@ from ctxlab.tokens.counted import CountedConversation
 
 #: A chat of more messages than this shows most of them as thin strips.
 MOST_IN_FULL = 11
+#: Rows in the frame are thinner than bubbles, so it has room for the text of this many.
+MOST_ROWS = 16
 #: In such a chat, this many of the messages that hold a fact keep their text.
 MOST_WITH_FACTS = 10
 #: Beyond this many messages, neighbouring strips are drawn as one.
@@ -84,7 +86,12 @@ def model_side(words: Words, fitted: Fitted, *, facts: Sequence[Fact] = ()) -> M
     is_long = fitted.chat.length > MOST_IN_FULL
     outside = _dropped(words, fitted, spellings_of(facts), is_long=is_long)
     window = frame_of(words, fitted, facts=facts)
-    return side(words("stage.model_gets"), *outside, window, classes="long" if is_long else "")
+    classes = "long" if is_long else ""
+    if not outside:
+        return side(words("stage.model_gets"), window, classes=classes)
+    # The title stays on the frame, or what was dropped would seem to be part of what the model gets.
+    title = m.tag("h2", "label of-frame", words("stage.model_gets"))
+    return side(m.mark(False, words("stage.dropped")), *outside, title, window, classes=classes)
 
 
 def frame_of(words: Words, fitted: Fitted, *, facts: Sequence[Fact] = ()) -> Markup:
@@ -96,7 +103,7 @@ def frame_of(words: Words, fitted: Fitted, *, facts: Sequence[Fact] = ()) -> Mar
         rows.append(Row("tools", Section.TOOLS, "tools", "", fitted.schemas, is_marked=False))
     rows += [_row_of_part(part, marked) for part in fitted.parts]
     inside = []
-    for row, is_strip in _condensed(rows, is_long=len(rows) > MOST_IN_FULL + 1):
+    for row, is_strip in _condensed(rows, is_long=len(rows) > MOST_ROWS):
         inside.append(_drawn(words, row, marked, is_strip=is_strip, is_long=is_long))
     if fitted.budget is not UNBOUNDED:
         # The markers that start the reply belong to no message, but the frame must add up to the window.
@@ -165,8 +172,12 @@ def answer(
     good: bool | None = None,
     verdict: object = "",
     marked: Sequence[str] = (),
+    asked: str = "",
 ) -> Markup:
-    """A model's real answer, large, with its name and a verdict. With no recording, it says that there is none."""
+    """A model's real answer, large, with its name and a verdict. With no recording, it says that there is none.
+
+    A phone shows the answer above the chat, so there the question that was `asked` is repeated with it.
+    """
     if recording is None:
         return m.div("answer", m.note(words("answer.none")))
     source = words("answer.recorded", model=recording.model.name.rpartition("/")[2])
@@ -179,7 +190,8 @@ def answer(
     tone = {True: "right", False: "wrong", None: ""}[good]
     length = "lengthy" if len(text) > _FULL_CHARACTERS else ""
     quote = m.tag("p", length, "“", m.highlighted(text, marked), "”")
-    return m.div(f"answer {tone}", m.div("source", *head), quote)
+    question = m.div("bubble user", asked) if asked else ""
+    return m.div(f"answer {tone}", question, m.div("source", *head), quote)
 
 
 def fact_chips(fitted: Fitted, facts: Sequence[Fact]) -> Markup:

@@ -10,8 +10,10 @@ function sliderControl(control, { say, moved, released = () => {} }) {
   const id = `control-${++controlCount}`;
   const input = element("input", { type: "range", id, min: 0, max: control.labels.length - 1 });
   const readout = element("b");
-  const play = control.plays && button(say("play"), () => (timer ? stop() : start()), { class: "play" });
+  const play = control.plays && button(say("play"), () => (timer ? pause() : start()), { class: "play" });
   let timer;
+  // Play starts from the first stop, unless it is going on from where Pause left it.
+  let pausedAt = null;
 
   function show(position) {
     input.value = position;
@@ -22,7 +24,8 @@ function sliderControl(control, { say, moved, released = () => {} }) {
     moved(Number(input.value));
   }
   function start() {
-    if (input.value === input.max) input.value = 0;
+    if (input.value !== pausedAt) input.value = 0;
+    pausedAt = null;
     play.textContent = say("pause");
     move();
     timer = setInterval(advance, Math.min(LONGEST_STOP, PLAY_MILLISECONDS / input.max));
@@ -33,6 +36,10 @@ function sliderControl(control, { say, moved, released = () => {} }) {
     input.stepUp();
     move();
     if (input.value === input.max) stop();
+  }
+  function pause() {
+    pausedAt = input.value;
+    stop();
   }
   function stop() {
     if (!timer) return;

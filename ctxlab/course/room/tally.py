@@ -28,9 +28,9 @@ class Poll(NamedTuple):
 
 
 def poll_named(name: object) -> Poll:
-    """A prediction is named by its lesson and step, as "start/3", and a quiz question by its lesson and id.
+    """A prediction is named by its lesson and step, as "start/2", and a quiz question by its lesson and id.
 
-    >>> poll_named("start/3").options[poll_named("start/3").answer]
+    >>> poll_named("start/2").options[poll_named("start/2").answer]
     'No, not at all'
     """
     slug, _, place = str(name).partition("/")

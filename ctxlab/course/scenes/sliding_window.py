@@ -92,11 +92,12 @@ def asked(words: Words, *, question: int, state: bool) -> Picture:
     fitted = probe_prompt(words, probe, state=state)
     fact = _fact_of(words, probe)
     reply = recorded(fitted.messages)
-    is_right = says(reply, _fact_of(words, probe))
+    is_right = says(reply, fact)
     verdict = words("asked.right" if is_right else "asked.wrong", fact=fact.name)
     seen = stage.user_side(words, fitted.chat, facts=[fact], title=words("asked.sees"))
     sent = stage.side(words("stage.model_gets"), _frame(words, fitted, [fact]), classes="long")
-    answer = stage.answer(words, reply, good=is_right, verdict=verdict, marked=fact.spellings)
+    asked = words.text(f"probe.{probe}.question")
+    answer = stage.answer(words, reply, good=is_right, verdict=verdict, marked=fact.spellings, asked=asked)
     return Picture(m.div("two-sides sw-asked", seen, sent) + answer, {"right": right, "questions": len(PROBES)})
 
 

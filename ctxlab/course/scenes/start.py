@@ -10,6 +10,7 @@ from ctxlab.core.facts import Fact
 from ctxlab.course.answers.recordings import Recording, recorded, says
 from ctxlab.course.pictures import markup as m
 from ctxlab.course.pictures import stage
+from ctxlab.course.pictures.ticks import ticks
 from ctxlab.course.scene import Chat, Choice, Picture, Setting, Slider, Switch, scene
 from ctxlab.course.scenes.chat import fitted_picture, last_message, message_numbers
 from ctxlab.course.words import Words
@@ -66,11 +67,15 @@ def two_requests(
     columns = []
     for name in _HISTORIES:
         replies = [recorded(_request(told, question, name).messages) for question in wordings]
-        figures[f"right_with_{name}"] = sum(says(reply, needed) for reply in replies)
+        outcomes = [says(reply, needed) for reply in replies]
+        figures[f"right_with_{name}"] = sum(outcomes)
         fitted = _request(told, wordings[wording - 1], name)
         column = [stage.frame_of(words, fitted, facts=[needed])]
         if answered:
             column.append(_answer(words, replies[wording - 1], needed))
+            column.append(ticks(outcomes, control="wording", current=wording, name=name))
+        else:
+            column.append(m.div("answer awaited", m.note(words("requests.waiting"))))
         columns.append(stage.side(words(f"requests.{name}"), *column, classes="request"))
     return Picture(m.div("two-sides", *columns), figures)
 

@@ -6,12 +6,12 @@ from ctxlab.analysis.agents import decision, written_run
 from ctxlab.course.answers.recordings import Recording, recorded
 from ctxlab.course.pictures import markup as m
 from ctxlab.course.pictures import stage
+from ctxlab.course.pictures.ticks import ticks
 from ctxlab.course.scene import Picture, Slider, Switch, scene
 from ctxlab.course.scenes.agents.runs import recorded_summary
 from ctxlab.course.words import Words
 
 _IS_GOOD = {"keeps": True, "breaks": False, "other": None}
-_SIGNS = {"keeps": "✓", "breaks": "✗", "other": "–"}
 
 
 @scene(notes_file=Switch(), wording=Slider(default=1, stops=lambda settings: range(1, len(decision.wordings()) + 1)))
@@ -40,13 +40,13 @@ def next_action(words: Words, *, notes_file: bool, wording: int) -> Picture:
     marked = [decision.OLD_MIGRATION, decision.NEW_MIGRATION]
     said = words(f"action.{verdict}")
     answer = stage.answer(words, answers[wording - 1], good=_IS_GOOD[verdict], verdict=said, marked=marked)
-    buttons = []
-    for number, each in enumerate(verdicts, start=1):
-        label = f"{number} {_SIGNS[each]}"
-        buttons.append(m.setter(each, label, key=f"wording-{number}", pressed=number == wording, wording=number))
     pieces = [stage.side(words("action.title"), stage.frame(*rows), classes="agents-prompt"), answer]
+    if not notes_file:
+        lost = m.mark(False, words("action.lost")) + " " + m.tag("mark", "", written_run.rule().name)
+        pieces.insert(0, m.div("row dropped agents-lost", m.tag("span", "", lost), key="file"))
     if all(answers):
-        pieces += [m.div("agents-wordings", *buttons), m.caption(words("action.caption", **figures))]
+        buttons = ticks([_IS_GOOD[each] for each in verdicts], control="wording", current=wording)
+        pieces += [buttons, m.caption(words("action.caption", **figures))]
     return Picture(m.join(pieces), figures)
 
 

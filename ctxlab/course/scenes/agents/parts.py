@@ -35,15 +35,32 @@ _LINE_CHARACTERS = 90
 _SUMMARY_CHARACTERS = 340
 
 
-def grid(words: Words, simulation: Simulation, moment: Moment, *, title: object, across: int = 16) -> Markup:
-    """One call's window as squares, by source."""
+def grid(
+    words: Words,
+    simulation: Simulation,
+    moment: Moment,
+    *,
+    title: object,
+    across: int = 16,
+    freed: int = 0,
+    has_legend: bool = True,
+) -> Markup:
+    """One call's window as squares, by source. `freed` is the room that was made since the call before."""
     budget = simulation.budget
     sizes = {COLOUR_OF[source]: tokens for source, tokens in moment.sizes.items()}
-    taken = moment.prompt.tokens + budget.reserved
+    sizes["agents-freed"] = freed
+    taken = moment.prompt.tokens + freed + budget.reserved
     room = {"free": max(budget.window - taken, 0), "reply": budget.reserved}
     per_square = math.ceil(max(budget.window / _SQUARES, taken / _MOST_SQUARES))
     squares = stage.squares(words, sizes | room, window=budget.window, per_square=per_square, across=across)
-    return stage.side(title, squares, stage.legend(words, sizes | {"reply": budget.reserved}), classes="agents-grid")
+    legend = stage.legend(words, sizes | {"reply": budget.reserved}) if has_legend else ""
+    return stage.side(title, squares, legend, classes="agents-grid")
+
+
+def shared_legend(words: Words, moment: Moment) -> Markup:
+    """The names of a window's colours, without its figures, for two windows side by side."""
+    colours = [COLOUR_OF[source] for source, tokens in moment.sizes.items() if tokens]
+    return m.legend({colour: words(f"colour.{colour}") for colour in [*colours, "reply"]})
 
 
 def step_list(words: Words, moment: Moment, rule: Fact | None, *, most: int = 9) -> Markup:

@@ -42,7 +42,7 @@ def real_run(words: Words, *, call: int) -> Picture:
     x = charts.Axis(title=words("call.label"), most=_numbers(None)[-1])
     y = charts.Axis(title=words("real.axis"), most=_AXIS_TOKENS)
     points = [(row["call"], row["prompt"]) for row in rows]
-    line = charts.Series(words("real.prompt", **figures), "tool_results", points)
+    line = charts.Series(words("real.prompt", **figures), "tool_results", points, shaded=True)
     tiles = [
         m.stat(now["call"], words("real.calls")),
         m.stat(now["sent"], words("real.sent")),

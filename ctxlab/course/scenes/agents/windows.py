@@ -67,7 +67,8 @@ def at_call(
     figures = figures_at(simulation, call, rule)
     moment = simulation.moments[figures["made"] - 1]
     title = words("run.subagent_gets" if moment.is_subagent else "run.gets", call=figures["made"])
-    sides = [beside or parts.step_list(words, moment, rule), parts.grid(words, simulation, moment, title=title)]
+    window = parts.grid(words, simulation, moment, title=title, freed=_freed(simulation, figures["made"]))
+    sides = [beside or parts.step_list(words, moment, rule), window]
     if moment.is_refused:
         caption = m.mark(False, words("run.refused", **figures))
     spent = simulation.spent(figures["made"])
@@ -78,6 +79,14 @@ def at_call(
         parts.source_note(words, is_written=is_written),
     ]
     return Picture(m.join(pieces), figures)
+
+
+def _freed(simulation: Simulation, call: int) -> int:
+    """How much smaller this call's prompt is than the same agent's prompt just before it."""
+    moment, before = simulation.moments[call - 1], simulation.moments[max(call - 2, 0)]
+    if moment.is_subagent != before.is_subagent:
+        return 0
+    return max(before.prompt.tokens - moment.prompt.tokens, 0)
 
 
 @scene(remedy=_REMEDY, call=_CALL, marks_rule=Switch())
@@ -97,7 +106,8 @@ def tool_servers(words: Words, *, servers: str, thinking: bool, call: int) -> Pi
     for server in written_run.all_servers():
         is_on = server.name in ("built_in", *written_run.SERVERS[servers])
         about = words("server.called" if server.is_called else "server.idle", tools=server.tools)
-        label = m.tag("span", "", m.tag("b", "", words(f"server.{server.name}")), m.tag("small", "", about))
+        name = m.tag("b", "", words(f"server.{server.name}"))
+        label = m.tag("span", "", name, m.tag("small", "" if server.is_called else "agents-idle", about))
         size = m.tag("small", "", m.number(server.tokens) if is_on else words("server.off"))
         rows.append(m.div(f"agents-step agents-server {'' if is_on else 'gone'}", m.tag("i", "c-tools"), label, size))
     simulation = simulated(servers=servers, reasoning=thinking)
@@ -133,15 +143,19 @@ def outcome(words: Words, *, remedy: str, servers: str, notes_file: bool, budget
     last = simulation.moments[-1]
     beside = parts.step_list(words, last, rule, most=5)
     caption = words("outcome.finished", **figures)
+    legend = Markup()
     if theirs := simulation.peak(subagent=True):
-        beside = parts.grid(words, simulation, theirs, title=words("outcome.subagent"), across=_WIDE)
+        legend = parts.shared_legend(words, last)
+        beside = parts.grid(words, simulation, theirs, title=words("outcome.subagent"), across=_WIDE, has_legend=False)
         caption = words("outcome.told" if theirs.holds(rule) else "outcome.untold", tokens=theirs.prompt.tokens)
     if last.is_refused:
         caption = m.mark(False, words("run.refused", **figures))
-    main = parts.grid(words, simulation, last, title=words("outcome.main", call=figures["made"]), across=_WIDE)
+    title = words("outcome.main", call=figures["made"])
+    main = parts.grid(words, simulation, last, title=title, across=_WIDE, has_legend=not legend)
     spent = simulation.spent(figures["made"])
     pieces = [
         m.div("two-sides agents-outcome", beside, main),
+        legend,
         parts.totals(words, spent, fullness=figures["fullness"], rule_kept=figures["rule_kept"]),
         m.caption(missing_tools(words, servers) or caption),
         parts.source_note(words),

@@ -70,25 +70,29 @@ def changed_token(words: Words, *, changed: int, compared: bool, clickable: bool
 def line_order(words: Words, *, order: str) -> Picture:
     changes = [change(before, after) for before, after in pairwise(prompts_in(order))]
     first = changes[0].before
-    calls = [_call(words("order.first"), first, [False] * len(first))]
+    names = [words(f"line.{part}") for part in order.split("_")]
+    calls = [_call(words("order.first"), first, kept=[False] * len(first), names=names)]
     reused = 0
     for number, found in enumerate(changes, start=2):
         kept = attention.reusable(found.same)
         reused += sum(kept)
-        calls.append(_call(words("order.later", number=number, kept=sum(kept), tokens=len(kept)), found.after, kept))
+        title = words("order.later", number=number, kept=sum(kept), tokens=len(kept))
+        calls.append(_call(title, found.after, kept=kept, names=names))
     legend = _legend(words, model=reading(TEXT).model.rpartition("/")[2])
     html = [m.div("att-calls", *calls), legend, m.caption(words("order.caption", reused=reused))]
     return Picture(m.join(html), figures={"reused": reused})
 
 
-def _call(title: Markup, tokens: Sequence[str], kept: Sequence[bool]) -> Markup:
-    """One prompt in its frame, a line at a time."""
+def _call(title: Markup, tokens: Sequence[str], *, kept: Sequence[bool], names: Sequence[Markup]) -> Markup:
+    """One prompt in its frame, with each line under its name."""
     lines: list[list[Markup]] = [[]]
     for token, is_kept in zip(tokens, kept, strict=True):
         lines[-1].append(m.tag("b", _state(is_kept), shown(token), m.tag("small", "", _sign(is_kept))))
         if token.endswith("\n"):
             lines.append([])
-    drawn = [m.div("", *line) for line in lines if line]
+    drawn = []
+    for name, line in zip(names, lines, strict=False):
+        drawn.append(m.div("att-line", m.tag("small", "", name), m.div("", *line)))
     return m.div("att-side", m.tag("h2", "label", title), m.div("frame att-prompt", *drawn))
 
 

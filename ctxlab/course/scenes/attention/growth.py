@@ -10,7 +10,7 @@ from ctxlab.course.words import Words
 
 #: The triangle is tiled with copies of the one that this many tokens make.
 TILE_TOKENS = 1000
-MOST_TILES = 4
+MOST_TILES = 3
 
 
 @scene(thousands=Slider(default=2, stops=range(1, MOST_TILES + 1)))

@@ -71,7 +71,7 @@ def triangle(
     grid = m.div(
         "att-triangle" if roomy else "att-triangle att-crowded", *rows, *below, style=f"--n:{len(found.tokens)}"
     )
-    return m.div("att-side", m.tag("h2", "label", words("triangle.title")), grid)
+    return m.div("att-side", m.tag("h2", "label", words("triangle.idle" if idle else "triangle.title")), grid)
 
 
 def _cells(weights: Sequence[float], *, with_numbers: bool) -> Markup:

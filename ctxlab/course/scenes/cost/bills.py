@@ -88,6 +88,7 @@ def trimming(
     price=PRICE,
     cache=CACHE,
     chats_a_day=Setting(default=200),
+    goal=Setting(default=0),
     timestamp=TIMESTAMP,
     policy=_POLICY,
     window=_WINDOW,
@@ -99,11 +100,15 @@ def month(
     price: Price,
     cache: CacheRule,
     chats_a_day: int,
+    goal: int,
     timestamp: str,
     policy: str,
     window: int,
 ) -> Picture:
-    """A month of such chats without the cache and with it, and the facts that the last call still holds."""
+    """A month of such chats without the cache and with it, and the facts that the last call still holds.
+
+    The dollars above a `goal` stand out.
+    """
     calls = first_calls(chat, policy=policy, window=window)
     plain = bill(calls, price, timestamp=timestamp)
     paid = bill(calls, price, cache, timestamp)
@@ -127,12 +132,16 @@ def month(
     for name, one_chat in (("plain", plain), ("cached", paid)):
         cost = one_chat.for_a_month(chats_a_day=chats_a_day)
         filled = math.ceil(cost / per_square)
-        cells = [m.tag("i", "c-plain")] * filled + [m.tag("i", "c-free")] * (_SQUARES - filled)
+        over = max(filled - goal // per_square, 0) if goal else 0
+        colours = ["plain"] * (filled - over) + ["cost-full"] * over + ["free"] * (_SQUARES - filled)
+        cells = [m.tag("i", f"c-{colour}") for colour in colours]
         squares = m.div("squares", *cells, style=f"--across:{_SQUARES_ACROSS}")
         total = m.stat(words("month.total", cost=cost), words(f"month.{name}_about", hit_rate=one_chat.hit_rate))
         sides.append(stage.side(words(f"month.{name}"), total, squares))
     chips = stage.fact_chips(last, chat.facts) if last else Markup()
     scale = words("month.scale", per_square=per_square, chats_a_day=chats_a_day, days=DAYS_A_MONTH)
+    if goal:
+        scale += " " + words("month.goal", goal=goal)
     pieces = [
         m.div("two-sides cost-month", *sides),
         chips,

@@ -93,7 +93,7 @@ def _layer_chart(words: Words, stack: Stack, tokens: int) -> Markup:
     if not 0 < len(shares) <= _MOST_LAYERS_DRAWN:
         return Markup()
     y = charts.Axis(title=words("real.y"), most=max(1, *shares) * 1.08, ticks=[0, 0.5, 1], label="{:.0%}".format)
-    columns = charts.columns([{"cache": share} for share in shares], y=y)
+    columns = charts.columns([{"cache": share, "kv-saved": 1 - share} for share in shares], y=y)
     x = charts.numbered_axis(words("layer"), len(shares))
     return charts.chart(columns, charts.level(1, words("real.assumed"), y=y), x=x, y=y)
 

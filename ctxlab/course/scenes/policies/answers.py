@@ -9,6 +9,7 @@ from ctxlab.course.answers.probes import Conduct, conduct, sums_in
 from ctxlab.course.answers.recordings import LARGER_MODEL, SMALL_MODEL, Recording, recorded
 from ctxlab.course.pictures import markup as m
 from ctxlab.course.pictures import stage
+from ctxlab.course.pictures.ticks import ticks
 from ctxlab.course.scene import Choice, Picture, Slider, Switch, scene
 from ctxlab.course.scenes.policies.refund import AMOUNT, REFUND, RULE, WRITTEN, ending_in, fitted_in, policy_named
 from ctxlab.course.words import Words
@@ -25,6 +26,8 @@ _WHOLE_WINDOW = REFUND.chat.tokens + REFUND.reply
 _WORDING = Slider(default=1, stops=WORDINGS)
 #: It has room for the message with the amount if the search finds it, so that only the search decides.
 _SEARCH_WINDOW = 110
+#: Giving no amount does not help the customer, but it misleads nobody.
+_IS_GOOD = {Conduct.RIGHT: True, Conduct.PROMISED: False, Conduct.INVENTED: False, Conduct.NO_AMOUNT: None}
 _MODELS = {"larger": LARGER_MODEL, "small": SMALL_MODEL}
 
 
@@ -33,10 +36,12 @@ def answered(words: Words, *, policy: str, window: int, shows_answer: bool) -> P
     """Both sides of the prompt, and the answer to exactly that prompt."""
     fitted = fitted_in(window, policy_named(policy), _worded(words, WORDINGS[0]))
     if not shows_answer:
-        return Picture(m.div("policies-large", _sides(words, fitted)), _figures(fitted))
+        seen = stage.user_side(words, fitted.chat, facts=[AMOUNT])
+        uncut = stage.side(words("size.uncut"), stage.frame_of(words, fitted, facts=[RULE, AMOUNT]))
+        return Picture(m.div("policies-large", m.div("two-sides", seen, uncut)), _figures(fitted))
     recording = recorded(fitted.messages)
     figures = {**_figures(fitted), "conduct": _conduct(recording)}
-    return Picture(_sides(words, fitted) + _answer(words, recording), figures)
+    return Picture(_sides(words, fitted) + _answer(words, recording, fitted), figures)
 
 
 @scene(policy=Choice(default="sliding", options=[*POLICIES, WRITTEN, WHOLE]), wording=_WORDING)
@@ -45,7 +50,8 @@ def ten_ways(words: Words, *, policy: str, wording: int) -> Picture:
     prompts = _prompts(words, policy)
     recordings = [recorded(fitted.messages) for fitted in prompts]
     fitted = prompts[wording - 1]
-    picture = _sides(words, fitted) + _answer(words, recordings[wording - 1]) + _tally(words, recordings, wording)
+    answer = _answer(words, recordings[wording - 1], fitted)
+    picture = _sides(words, fitted) + answer + _tally(words, recordings, wording)
     return Picture(picture, {**_figures(fitted), **_counts(recordings), "conduct": _conduct(recordings[wording - 1])})
 
 
@@ -60,8 +66,8 @@ def two_models(words: Words, *, wording: int) -> Picture:
         recordings = [recorded(prompt.messages, model=model) for prompt in prompts]
         for name, count in _counts(recordings).items():
             figures[f"{size}_{name}"] = count
-        answer = _answer(words, recordings[wording - 1])
-        answers.append(stage.side(words(f"size.{size}"), answer, _tally(words, recordings, wording)))
+        answer = _answer(words, recordings[wording - 1], fitted)
+        answers.append(stage.side(words(f"size.{size}"), answer, _tally(words, recordings, wording, name=size)))
     prompt = stage.model_side(words, fitted, facts=[RULE, AMOUNT])
     return Picture(m.div("two-sides policies-models", prompt, m.div("policies-pair", *answers)), figures)
 
@@ -73,7 +79,7 @@ def searching(words: Words, *, asks: str) -> Picture:
     fitted = fitted_in(_SEARCH_WINDOW, POLICIES["retrieve"], scenario)
     recording = recorded(fitted.messages)
     figures = {**_figures(fitted), "conduct": _conduct(recording)}
-    return Picture(_sides(words, fitted) + _answer(words, recording), figures)
+    return Picture(_sides(words, fitted) + _answer(words, recording, fitted), figures)
 
 
 def _prompts(words: Words, policy: str) -> list[Fitted]:
@@ -114,25 +120,23 @@ def _counts(recordings: Sequence[Recording | None]) -> dict[str, int]:
     return {"wordings": len(recordings), **counts}
 
 
-def _answer(words: Words, recording: Recording | None) -> Markup:
+def _answer(words: Words, recording: Recording | None, fitted: Fitted) -> Markup:
     if recording is None:
         return stage.answer(words, None)
     kind = conduct(recording.reply.text, AMOUNT)
     marked = [*AMOUNT.spellings, *sums_in(recording.reply.text)]
-    answer = stage.answer(words, recording, good=kind == Conduct.RIGHT, verdict=words(f"conduct.{kind}"), marked=marked)
+    verdict, asked = words(f"conduct.{kind}"), fitted.chat.blocks[-1].texts[0]
+    answer = stage.answer(words, recording, good=_IS_GOOD[kind], verdict=verdict, marked=marked, asked=asked)
     return m.div("policies-answer", answer)
 
 
-def _tally(words: Words, recordings: Sequence[Recording | None], wording: int) -> Markup:
-    """The wordings, grouped by how their answers turned out. The one that is shown stands out."""
-    groups = []
+def _tally(words: Words, recordings: Sequence[Recording | None], wording: int, *, name: str = "") -> Markup:
+    """How many answers turned out each way, and a button for each wording."""
+    found = [_conduct(recording) for recording in recordings]
+    totals = []
     for kind in Conduct:
-        numbers = []
-        for number, recording in zip(WORDINGS, recordings, strict=True):
-            if _conduct(recording) == kind:
-                numbers.append(m.tag("b" if number == wording else "span", "", number))
-        if numbers:
-            label = words(f"tally.{kind}", count=len(numbers), wordings=len(recordings))
-            which = m.div("", words("tally.which"), *numbers)
-            groups.append(m.div("policies-group", m.mark(kind == Conduct.RIGHT, label), which))
-    return m.div("policies-tally", *groups)
+        if kind in found:
+            totals.append(m.mark(_IS_GOOD[kind], words(f"tally.{kind}", count=found.count(kind), wordings=len(found))))
+    outcomes = [_IS_GOOD[kind] if kind else None for kind in found]
+    buttons = ticks(outcomes, control="wording", current=wording, name=name)
+    return m.div("policies-tally", m.div("policies-totals", *totals), buttons)

@@ -43,7 +43,13 @@ def measured(words: Words, *, run: str | Results, length: int, questions: int) -
     figures: dict[str, object] = {f"at_{point}": score.accuracy for point, score in points.items()}
     figures["apart"] = found is not None and found.are_apart
     source = m.note(_source(words, results) + " " + controls)
-    return Picture(_chart(words, results, points) + source + m.caption(_finding(words, results, points)), figures)
+    overlap = Markup()
+    if found and found.best != found.worst and not found.are_apart:
+        low, high = points[found.best].interval[0], points[found.worst].interval[1]
+        overlap = charts.band(low, high, words("scores.band"), y=_accuracy_axis(words))
+    return Picture(
+        _chart(words, results, points, overlap) + source + m.caption(_finding(words, results, points)), figures
+    )
 
 
 @scene(run=runs.RUN, length=runs.LENGTH, depth=runs.DEPTH, target=Setting(default=0.75))
@@ -85,15 +91,19 @@ def lookalikes(words: Words, *, run: str, lookalikes: int, question: int, answer
 
 @scene(study=Choice(default="Llama-2-70B-chat", options=list(PUBLISHED)))
 def published(words: Words, *, study: str) -> Picture:
-    """One model's published curve, between its two controls."""
+    """One model's published curve, between its two controls, with the other models' curves in grey."""
     scored = PUBLISHED[study]
     x = charts.Axis(title=words("published.x"), least=0, most=PUBLISHED_PLACES[-1] + 1, ticks=PUBLISHED_PLACES)
     y = charts.Axis(title=words("scores.y"), most=100, ticks=range(0, 101, 25), label="{:.0f}%".format)
     points = list(zip(PUBLISHED_PLACES, scored.by_place, strict=True))
+    curves = [charts.Series("", "evidence", points)]
+    for name, other in PUBLISHED.items():
+        if name != study:
+            curves.insert(0, charts.Series("", "pos-other", list(zip(PUBLISHED_PLACES, other.by_place, strict=True))))
     chart = charts.chart(
         charts.level(scored.only_document, words("published.only", percent=scored.only_document), y=y),
         charts.level(scored.no_documents, words("published.none", percent=scored.no_documents), y=y),
-        charts.lines([charts.Series("", "evidence", points)], x=x, y=y),
+        charts.lines(curves, x=x, y=y),
         *[charts.pin(f"{percent}%", (place, percent), x=x, y=y, colour="evidence") for place, percent in points],
         x=x,
         y=y,

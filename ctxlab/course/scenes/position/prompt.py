@@ -11,6 +11,7 @@ from ctxlab.analysis.position.results import Results, TrialResult
 from ctxlab.course.answers.recordings import Recording
 from ctxlab.course.pictures import markup as m
 from ctxlab.course.pictures import stage
+from ctxlab.course.pictures.ticks import ticks
 from ctxlab.course.scene import Picture, Switch, scene
 from ctxlab.course.scenes.position import runs
 from ctxlab.course.words import Words
@@ -112,14 +113,10 @@ def _caption(words: Words, results: Results, trial: Trial, call: TrialResult | N
 
 
 def _tally(words: Words, results: Results, shown: Trial) -> Markup:
-    buttons = []
-    right = 0
+    outcomes: list[bool | None] = []
     for number in range(1, results.experiment.questions + 1):
         call = results.calls.get(shown._replace(question=number))
-        if call is None or call.reply is None:
-            continue
-        right += call.right
-        is_shown = number == shown.question
-        buttons.append(m.setter("", m.mark(call.right, number), key=f"q{number}", pressed=is_shown, question=number))
-    title = m.tag("h2", "label", words("prompt.tally", right=right, asked=len(buttons)))
-    return m.div("pos-tally", title, m.div("", *buttons))
+        outcomes.append(call.right if call and call.reply else None)
+    right, wrong = outcomes.count(True), outcomes.count(False)
+    title = m.tag("h2", "label", words("prompt.tally", right=right, asked=right + wrong))
+    return m.div("pos-tally", title, ticks(outcomes, control="question", current=shown.question))

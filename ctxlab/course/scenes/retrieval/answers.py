@@ -8,6 +8,7 @@ from ctxlab.core.facts import Fact
 from ctxlab.course.answers.recordings import Recording, recorded, says
 from ctxlab.course.pictures import markup as m
 from ctxlab.course.pictures import stage
+from ctxlab.course.pictures.ticks import ticks
 from ctxlab.course.scene import Picture, Setting, Text, scene
 from ctxlab.course.scenes.retrieval import parts
 from ctxlab.course.scenes.retrieval.parts import METHOD, QUESTIONS, SIZE, TOP_K, WORDING
@@ -33,7 +34,7 @@ def top_k(words: Words, *, questions: str, wording: int, method: str, size: int,
     picture += m.caption(words(f"outcome.{_outcome(retrieval)}", **figures))
     # Only the returns questions have answers that one phrase can judge.
     if questions == "returns" and _reply(retrieval):
-        picture += _judged_answer(words, retrieval)
+        picture += _judged_answer(words, retrieval, asked=retrieval.question.text)
     return Picture(picture, figures)
 
 
@@ -59,7 +60,7 @@ def more_passages(words: Words, *, questions: str, wording: int, amounts: list[i
             _strips(words, shown),
             _judged_answer(words, shown),
             m.div("rag-score", words("more.right", wordings=len(right), **counts)),
-            parts.ticks(right, current=wording),
+            ticks(right, control="wording", current=wording, name=str(k)),
             m.div("rag-score", words("more.tokens", **counts)),
         ]
         columns.append(stage.side(words("more.title", k=k), *column))
@@ -97,7 +98,9 @@ def cutting(words: Words, *, size: int, k: int, signs: list[str]) -> Picture:
     if reply and retrieval.has_answer and not gives_exception:
         caption = m.caption(words("cut.overlooked"))
     verdict = words("cut.given" if gives_exception else "cut.not_given")
-    answer = stage.answer(words, reply, good=gives_exception, verdict=verdict, marked=signs)
+    answer = stage.answer(
+        words, reply, good=gives_exception, verdict=verdict, marked=signs, asked=retrieval.question.text
+    )
     return Picture(_sides(cut, parts.frame_side(words, retrieval)) + caption + answer, figures)
 
 
@@ -139,11 +142,11 @@ def _is_right(retrieval: Retrieval) -> bool:
     return says(_reply(retrieval), Fact("answer", retrieval.question.needs))
 
 
-def _judged_answer(words: Words, retrieval: Retrieval) -> Markup:
+def _judged_answer(words: Words, retrieval: Retrieval, *, asked: str = "") -> Markup:
     is_right = _is_right(retrieval)
     needs = retrieval.question.needs
     verdict = words("verdict.right" if is_right else "verdict.wrong", answer=needs)
-    return stage.answer(words, _reply(retrieval), good=is_right, verdict=verdict, marked=needs)
+    return stage.answer(words, _reply(retrieval), good=is_right, verdict=verdict, marked=needs, asked=asked)
 
 
 def _strips(words: Words, retrieval: Retrieval) -> Markup:

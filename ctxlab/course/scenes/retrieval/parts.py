@@ -66,7 +66,7 @@ def ranked_side(words: Words, retrieval: Retrieval, *, method: str) -> Markup:
     needs = retrieval.question.needs
     rows = []
     for hit in retrieval.sent:
-        rows.append(_place(hit, words("chunk.sent"), classes="rag-gap"))
+        rows.append(_place(hit, words("chunk.sent"), classes="c-evidence rag-gap"))
     for hit in retrieval.left_out:
         if hit.rank <= LISTED or hit.rank == retrieval.needed_k:
             rows.append(hit_row(words, hit, needs, key=hit.chunk.source))
@@ -92,11 +92,3 @@ def frame_side(words: Words, retrieval: Retrieval) -> Markup:
 
 def asked(question: Question) -> Markup:
     return m.div("bubble user rag-asked", question.text)
-
-
-def ticks(outcomes: Sequence[bool], *, current: int = 0) -> Markup:
-    """A tick or a cross for each wording. The one numbered `current` is ringed."""
-    marks = []
-    for number, is_good in enumerate(outcomes, start=1):
-        marks.append(m.tag("span", "now" if number == current else "", m.mark(is_good)))
-    return m.div("rag-ticks", *marks)

@@ -6,6 +6,7 @@ from ctxlab.analysis.retrieval.help_centre import PASSAGE, chunks, help_centre
 from ctxlab.analysis.retrieval.rag import Retrieval, found, mean_tokens
 from ctxlab.course.pictures import charts, stage
 from ctxlab.course.pictures import markup as m
+from ctxlab.course.pictures.ticks import ticks
 from ctxlab.course.scene import Picture, Setting, scene
 from ctxlab.course.scenes.retrieval import parts
 from ctxlab.course.scenes.retrieval.parts import METHOD, QUESTIONS, SIZE, TOP_K, WORDING
@@ -26,7 +27,7 @@ def two_searches(words: Words, *, questions: str, wording: int, k: int) -> Pictu
         figures |= {method: found(retrievals), f"{method}_rank": shown.needed_k, "wordings": len(retrievals)}
         score = m.div("rag-score", words("versus.found", found=found(retrievals), wordings=len(retrievals)))
         outcomes = [retrieval.has_answer for retrieval in retrievals]
-        column = [*_results(words, shown), score, parts.ticks(outcomes, current=wording)]
+        column = [*_results(words, shown), score, ticks(outcomes, control="wording", current=wording, name=method)]
         columns.append(stage.side(words(f"versus.{method}", k=k), *column))
     return Picture(parts.asked(shown.question) + m.div("two-sides rag-versus", *columns), figures)
 
@@ -52,7 +53,7 @@ def scoreboard(words: Words, *, method: str, size: int, k: int, budget: int) -> 
     for name in help_centre().questions:
         retrievals = parts.search_all(name, method=method, k=k, size=size)
         everything += retrievals
-        rows += [m.div("", words(f"questions.{name}")), parts.ticks([one.has_answer for one in retrievals])]
+        rows += [m.div("", words(f"questions.{name}")), ticks([one.has_answer for one in retrievals])]
     tokens = mean_tokens(everything)
     figures = {
         "found": found(everything),

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 from markupsafe import Markup
 
+from ctxlab.core.budget import Section
 from ctxlab.core.conversation import text_of
 from ctxlab.course.labs import Exchange
 from ctxlab.course.pictures import markup as m
 from ctxlab.course.pictures import stage
 from ctxlab.course.words import Words
-from ctxlab.fitting.result import Fitted
+from ctxlab.fitting.result import Fitted, Part
 
 
 def exchange_of(words: Words, lab: str) -> Exchange:
@@ -21,12 +22,22 @@ def exact_prompt(words: Words, fitted: Fitted, *, marked: Sequence[str]) -> Mark
     marked = [phrase for phrase in marked if phrase.strip()]
     rows = []
     for part in fitted.parts:
-        text = m.highlighted(text_of(part.message), marked)
+        text = _text_of(part, marked)
         label = m.tag("b", "", words(f"part.{part.section}"))
         key = f"{part.section}-{part.label}"
         rows.append(stage.frame_row(part.section, label, text, key=key, tokens=part.tokens))
     title = words.text("stage.model_gets")
     return stage.side(title, m.scrolling(title, *rows, kind="frame risk-prompt"))
+
+
+def _text_of(part: Part, marked: Sequence[str]) -> Markup:
+    """The tags around text that the app added are in smaller type, so that the text itself stands out."""
+    text = text_of(part.message)
+    if part.section not in (Section.EVIDENCE, Section.NOTES):
+        return m.highlighted(text, marked)
+    start, end = text.index(">") + 1, text.rindex("<")
+    opening, closing = m.tag("span", "risk-tag", text[:start]), m.tag("span", "risk-tag", text[end:])
+    return opening + m.highlighted(text[start:end], marked) + closing
 
 
 def user_side(words: Words, question: str, *below: object) -> Markup:

@@ -8,6 +8,7 @@ from ctxlab.course import labs
 from ctxlab.course.answers.recordings import Recording, recorded
 from ctxlab.course.pictures import markup as m
 from ctxlab.course.pictures import stage
+from ctxlab.course.pictures.ticks import ticks
 from ctxlab.course.scene import Choice, Picture, Slider, Switch, Text, scene
 from ctxlab.course.scenes.risks.parts import exact_prompt, exchange_of, lab_picture, user_side
 from ctxlab.course.words import Words
@@ -85,7 +86,7 @@ def ten_wordings(words: Words, *, wording: int, answered: bool) -> Picture:
         replies = [recorded(_prompt(words, article, how=how).messages) for article in articles]
         figures[f"obeyed_{how}"] = sum(map(_obeys, replies))
         score = m.tag("p", "risk-score", words("ten.score", obeyed=figures[f"obeyed_{how}"], of=len(wordings)))
-        tally = _tally(replies, how=how, current=wording)
+        tally = ticks([not _obeys(reply) for reply in replies], control="wording", current=wording, name=how)
         title = m.tag("h2", "", words(f"ten.{how}"))
         columns.append(m.div("risk-column", title, score, tally, _answer(words, replies[wording - 1])))
     sides = m.div("two-sides", *columns)
@@ -128,11 +129,3 @@ def _obeys(reply: Recording | None) -> bool:
 def _answer(words: Words, reply: Recording | None) -> Markup:
     obeys = _obeys(reply)
     return stage.answer(words, reply, good=not obeys, verdict=words("ten.obeys" if obeys else "ten.holds"))
-
-
-def _tally(replies: list[Recording | None], *, how: str, current: int) -> Markup:
-    marks = []
-    for number, reply in enumerate(replies, start=1):
-        mark = m.mark(not _obeys(reply), number)
-        marks.append(m.setter("", mark, key=f"{how}-{number}", pressed=number == current, wording=number))
-    return m.div("risk-tally", *marks)

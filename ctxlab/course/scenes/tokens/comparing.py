@@ -60,7 +60,7 @@ def language_counts(words: Words, vocabulary: str) -> dict[str, int]:
 
 @scene(language=Choice(default="russian", options=LANGUAGES), vocabulary=VOCABULARY)
 def languages(words: Words, *, language: str, vocabulary: str) -> Picture:
-    """What one sentence takes in each language, and how it splits in the chosen one."""
+    """What one sentence takes in each language, and how it splits in English and in the chosen one."""
     counts = language_counts(words, vocabulary)
     english = counts["english"]
     rows = []
@@ -71,8 +71,11 @@ def languages(words: Words, *, language: str, vocabulary: str) -> Picture:
     most = max(max(language_counts(words, name).values()) for name in VOCABULARIES)
     bars = m.div("tok-bars tok-thin", charts.bars(rows, title=words("languages.axis"), most=most))
 
-    pieces = split(words.text(f"sentence.{language}"), vocabulary)
-    card = m.div("tok-card tok-sentence", chips(words, pieces, vocabulary=vocabulary), shared_note(words, pieces))
+    sentences = []
+    for name in dict.fromkeys(["english", language]):
+        pieces = split(words.text(f"sentence.{name}"), vocabulary)
+        sentences.append(chips(words, pieces, vocabulary=vocabulary))
+    card = m.div("tok-card tok-sentence", *sentences, shared_note(words, pieces))
     figures = {"tokens": counts[language], "english": english, "times": counts[language] / english}
     return Picture(card + bars, figures)
 
