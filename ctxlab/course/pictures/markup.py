@@ -96,9 +96,9 @@ def alert(text: str) -> Markup:
 
 
 def mark(good: bool | None, text: object = "") -> Markup:
-    """Text after a tick or a cross, so that colour is not the only sign. What is neither good nor bad gets a dash."""
+    """Text after a tick or a cross, so that colour is not the only sign. What is neither good nor bad gets a ring."""
     if good is None:
-        return tag("span", "neither", "– ", text)
+        return tag("span", "neither", "○ ", text)
     if good:
         return tag("span", "good", "✓ ", text)
     return tag("span", "bad", "✗ ", text)

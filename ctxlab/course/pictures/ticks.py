@@ -8,9 +8,9 @@ from ctxlab.course.pictures import markup as m
 
 
 def ticks(outcomes: Sequence[bool | None], *, control: str = "", current: int = 0, name: str = "") -> Markup:
-    """A tick, a cross or a dash for each trial, numbered from 1.
+    """A tick, a cross or a ring for each trial, numbered from 1.
 
-    With a `control`, each tile is a button that sets that control to its number, and the `current` one is ringed.
+    With a `control`, each tile is a button that sets that control to its number, and the `current` one is outlined.
     Where a picture has several rows for one control, give each its own `name`.
     """
     tiles = []

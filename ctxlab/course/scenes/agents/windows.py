@@ -143,24 +143,34 @@ def outcome(words: Words, *, remedy: str, servers: str, notes_file: bool, budget
     last = simulation.moments[-1]
     beside = parts.step_list(words, last, rule, most=5)
     caption = words("outcome.finished", **figures)
-    legend = Markup()
+    about_both = Markup()
     if theirs := simulation.peak(subagent=True):
-        legend = parts.shared_legend(words, last)
+        about_both = parts.shared_legend(words, last)
+        # What spills out of a window that has overflowed needs the report's room.
+        if not last.is_refused:
+            about_both += _report(words)
         beside = parts.grid(words, simulation, theirs, title=words("outcome.subagent"), across=_WIDE, has_legend=False)
         caption = words("outcome.told" if theirs.holds(rule) else "outcome.untold", tokens=theirs.prompt.tokens)
     if last.is_refused:
         caption = m.mark(False, words("run.refused", **figures))
     title = words("outcome.main", call=figures["made"])
-    main = parts.grid(words, simulation, last, title=title, across=_WIDE, has_legend=not legend)
+    main = parts.grid(words, simulation, last, title=title, across=_WIDE, has_legend=theirs is None)
     spent = simulation.spent(figures["made"])
     pieces = [
         m.div("two-sides agents-outcome", beside, main),
-        legend,
+        about_both,
         parts.totals(words, spent, fullness=figures["fullness"], rule_kept=figures["rule_kept"]),
         m.caption(missing_tools(words, servers) or caption),
         parts.source_note(words),
     ]
     return Picture(m.join(pieces), figures)
+
+
+def _report(words: Words) -> Markup:
+    """All that the main agent gets of the sub-agent's work."""
+    report = written_run.script()["subagent"]["report"]
+    head = words("outcome.report", tokens=written_run.main_run().chat.counter.text(report))
+    return m.div("agents-summary agents-report", m.tag("small", "", head), m.tag("p", "", report))
 
 
 def _shortfall(figures: dict[str, Any], *, budget: int, least_cached: float) -> str:
