@@ -89,6 +89,6 @@ def test_a_step_that_takes_text_shows_its_samples_and_says_how_to_type(visit, ho
 def test_it_works_in_a_frame_that_has_no_storage(visit, host):
     frame = visit(f"{host}/embed.html").frame_locator("iframe")
     frame.get_by_role("button", name="Next", exact=True).click()
-    expect(frame.get_by_text("messages = [")).to_be_visible()
+    expect(frame.get_by_text("Two requests, one after the other.")).to_be_visible()
     frame.get_by_role("link", name="Next: Tokens").click()
     expect(frame.locator("textarea")).to_be_visible()

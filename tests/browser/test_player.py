@@ -1,6 +1,7 @@
 """The player in the app: steps, controls, links, progress and the quiz."""
 
 import re
+from datetime import datetime, timedelta
 
 import pytest
 from playwright.sync_api import expect
@@ -64,8 +65,23 @@ def test_a_slider_follows_the_hand_with_no_round_trip_and_the_url_follows_it(vis
     expect(picture(visit(page.url))).to_have_text(picture(page).text_content())
 
 
+def test_play_starts_from_the_first_stop_and_goes_on_after_a_pause(visit):
+    page = visit("agents")
+    slider = page.get_by_role("slider")
+    page.clock.install()
+    page.clock.pause_at(datetime.now() + timedelta(hours=1))
+    assert slider.input_value() != "0"
+    page.get_by_role("button", name="Play").click()
+    assert slider.input_value() == "0"
+    page.clock.run_for(2000)
+    page.get_by_role("button", name="Pause").click()
+    paused_at = slider.input_value()
+    page.get_by_role("button", name="Play").click()
+    assert slider.input_value() == paused_at != "0"
+
+
 def test_play_stops_when_the_step_changes(visit):
-    page = visit("")
+    page = visit("position")
     page.get_by_role("button", name="Play").click()
     page.keyboard.press("PageDown")
     before = page.get_by_role("slider").input_value()
