@@ -14,6 +14,7 @@ from ctxlab.fitting.result import Fitted
 from ctxlab.formats.scenario import Scenario
 from ctxlab.policies.quoting.words import NUMBER_IN_WORDS
 
+_CURRENCIES = "£$€"
 #: A word, an id or a number, or else one mark of punctuation.
 _PIECE = re.compile(r"[£$€]?\w+(?:[-.,']\w+)*|\S")
 #: Anything with a digit in it, or a number in words.
@@ -61,9 +62,16 @@ def _is_borne_out(value: str, fitted: Fitted, *, facts: Sequence[Fact]) -> bool:
     """Whether the chat has the value, or it is part of another spelling of a fact that the chat has."""
     as_fact = Fact(value, (value,))
     for fact in facts:
+        if _is_in_another_currency(value, fact):
+            continue
         if fact.within(fold(value)) or any(as_fact.within(fold(spelling)) for spelling in fact.spellings):
             return True
     return bool(mentions(as_fact, fitted.chat.blocks))
+
+
+def _is_in_another_currency(value: str, fact: Fact) -> bool:
+    currencies = {spelling[0] for spelling in fact.spellings if spelling[0] in _CURRENCIES}
+    return bool(currencies) and value[0] in _CURRENCIES and value[0] not in currencies
 
 
 def followed(fact: Fact, *, before: str, after: str) -> Fact:

@@ -72,9 +72,9 @@ def labelled_points(points: Mapping[str, tuple[float, float]], *, x_title: str, 
         cost, facts = points[name]
         return facts, cost
 
-    # Neighbouring points have their names above and below by turns, so that the names do not overlap.
+    # Neighbouring points have their names on different sides by turns, so that the names do not overlap.
     names = sorted(points, key=facts_then_cost)
-    places = cycle(("top center", "bottom center"))
+    places = cycle(("top center", "bottom center", "middle right"))
     trace = {
         "type": "scatter",
         "mode": "markers+text",

@@ -9,13 +9,13 @@ from pathlib import Path
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import JSONResponse, PlainTextResponse, Response
+from starlette.responses import JSONResponse, PlainTextResponse, RedirectResponse, Response
 from starlette.routing import Route
 
 from ctxlab.core.errors import CtxlabError
 from ctxlab.core.json_text import parse_json
 from ctxlab.course.export import step_html
-from ctxlab.course.lessons import lessons
+from ctxlab.course.lessons import START, lessons
 from ctxlab.course.pictures.markup import alert
 from ctxlab.course.player import bundle, payload
 from ctxlab.course.room.actions import ACTIONS
@@ -104,9 +104,16 @@ def _step_of(request: Request) -> Step:
     return lesson.steps[number - 1]
 
 
+async def _to_start(request: Request) -> Response:
+    """Every other lesson opens by its name, so people try that for the first too. Its address is the app's own."""
+    return RedirectResponse(f"./?{request.url.query}")
+
+
 # Streamlit reads its base path only after the app is made, so each route accepts any.
 _PREFIX = f"/{{base:path}}{FOLDER}"
 ROUTES = [
+    Route(f"/{START}", _to_start),
+    Route(f"/{{base:path}}/{START}", _to_start),
     Route(f"{_PREFIX}/player.js", _player),
     Route(f"{_PREFIX}/frames/{{slug}}/{{number:int}}", _frames),
     Route(f"{_PREFIX}/saved/{{slug}}/{{number:int}}", _saved),

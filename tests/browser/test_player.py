@@ -80,6 +80,12 @@ def test_play_starts_from_the_first_stop_and_goes_on_after_a_pause(visit):
     assert slider.input_value() == paused_at != "0"
 
 
+def test_the_first_lesson_opens_by_its_name_too(visit):
+    page = visit("start?step=2")
+    expect(page).to_have_url(re.compile(r"\d/\?step=2"))
+    expect(page.get_by_text("Two requests, one after the other.")).to_be_visible()
+
+
 def test_play_stops_when_the_step_changes(visit):
     page = visit("position")
     page.get_by_role("button", name="Play").click()

@@ -140,9 +140,11 @@ def test_a_subagent_keeps_the_main_window_smaller_and_is_billed_too():
     assert not shared.peak(subagent=True).holds(RULE)
 
 
-def test_the_challenge_has_one_solution(lesson):
+def test_the_challenge_is_won_by_clearing_or_by_a_summary_with_notes(lesson):
     [step] = [step for step in lesson.steps if step.table.challenge]
-    assert [position for position in step.positions() if step.frame(position).done] == [step.table.challenge.solution]
+    won = [position for position in step.positions() if step.frame(position).done]
+    assert {position["remedy"] for position in won} == {"clearing", "compaction"}
+    assert [position for position in won if position["remedy"] == "compaction"] == [step.table.challenge.solution]
 
 
 @pytest.mark.parametrize(
@@ -151,7 +153,6 @@ def test_the_challenge_has_one_solution(lesson):
         ("none", "all", "overflows"),
         ("compaction", "none", "lost tools"),
         ("subagent", "used", "the budget is 680,000"),
-        ("clearing", "used", "the goal is 90%"),
         ("compaction", "used", "your rule is no longer"),
     ],
 )

@@ -244,3 +244,16 @@ def test_a_model_is_called_only_on_a_button_press(monkeypatch, request):
         assert "Live: mock" in shown(app)
         next(button for button in app.button if button.label == "Ask").click().run()
         assert "cap of 4" in alerts(app).pop()
+
+
+@pytest.mark.parametrize(
+    ("summary", "done"),
+    [
+        ("A-1002 £45.50", True),
+        ("A-1002 45.50", True),
+        ("A-1002: forty-five pounds fifty", True),
+        ("A-1002 $45.50", False),
+    ],
+)
+def test_a_summary_wins_in_any_wording_but_not_in_another_currency(summary, done):
+    assert lessons()["policies"].steps[-1].frame({"summary": summary}).done == done

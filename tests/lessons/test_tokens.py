@@ -142,3 +142,15 @@ def test_the_operators_tokenizer_is_offered(monkeypatch, tmp_path):
     tokenizers.Tokenizer(tokenizers.models.WordLevel({"?": 0}, unk_token="?")).save(path)
     monkeypatch.setenv("CTXLAB_TOKENIZERS", path)
     assert "characters, 1 token." in shown(visit("tokens", vocabulary=path))
+
+
+@pytest.mark.parametrize(
+    ("text", "done"),
+    [
+        ("order item status 883 rug lost 881 kettle late 882 lamp sent", True),
+        ("order 881 882 883 item kettle lamp rug status late sent lost", True),
+        ("order item status 881 rug lost 882 kettle late 883 lamp sent", False),
+    ],
+)
+def test_the_challenge_is_won_only_if_each_value_stays_with_its_order(text, done):
+    assert lessons()["tokens"].steps[-1].frame({"text": text}).done == done

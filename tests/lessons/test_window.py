@@ -39,7 +39,7 @@ def test_a_tool_result_and_a_bank_statement_take_over_half_of_the_room():
 
 
 def test_the_plan_leaves_7000_of_headroom():
-    assert "32,000: 25,000 planned, and 7,000 of headroom" in text_of(view.plan(WORDS))
+    assert "32,000 like this: 25,000 planned, the reply included, and 7,000 of headroom" in text_of(view.plan(WORDS))
 
 
 def test_each_frame_of_the_first_step_names_its_own_message_and_spills_only_when_over():
@@ -108,7 +108,7 @@ def test_a_cap_that_drops_messages_is_never_called_a_fit():
 
 def test_one_request_is_over_by_one_number():
     text = text_of(visualised(BILLING, BILLING.budget, 30))
-    assert "6,791 tokens: 291 more than the 6,500" in text
+    assert "6,791 tokens: 291 over the 6,500" in text
     assert not re.search(r"(?<![\d,])91\b", text)
     assert "using up safety margin" in text_of(visualised(BILLING, BILLING.budget, 27))
 
@@ -158,3 +158,10 @@ def test_a_reserve_larger_than_the_window_is_explained():
     app = visit("window", window="100", reply="5000")
     assert alerts(app) == set()
     assert "The prompt builder raises an error" in shown(app)
+
+
+def test_no_tier_keeps_more_tokens_than_it_has():
+    step = LESSON.steps[4]
+    for position in step.positions():
+        for kept, wanted in re.findall(r"([\d,]+) of ([\d,]+) tokens kept", step.frame(position).html):
+            assert int(kept.replace(",", "")) <= int(wanted.replace(",", ""))

@@ -178,8 +178,11 @@ def legend(labels: Mapping[str, object]) -> Markup:
     return div("legend", *entries)
 
 
-def table(label: str, head: Sequence[object], rows: Iterable[Sequence[object]]) -> Markup:
-    """A table, in which a column that holds whole numbers is aligned to the right."""
+def table(label: str, head: Sequence[object], rows: Iterable[Sequence[object]], *, stacks: bool = False) -> Markup:
+    """A table, in which a column that holds whole numbers is aligned to the right.
+
+    Where there is no room for the columns of one that `stacks`, each cell is a line of its own, after its heading.
+    """
     body = list(rows)
     column_classes = []
     for column in range(len(head)):
@@ -187,8 +190,11 @@ def table(label: str, head: Sequence[object], rows: Iterable[Sequence[object]]) 
         column_classes.append("n" if has_numbers else "")
     lines = [_table_row("th", head, column_classes)]
     for row in body:
-        lines.append(_table_row("td", [number(cell) for cell in row], column_classes))
-    return scrolling(label, tag("table", "", *lines), kind="wide")
+        cells = [number(cell) for cell in row]
+        if stacks:
+            cells = [join([tag("small", "cell-name", name), cell]) for name, cell in zip(head, cells, strict=True)]
+        lines.append(_table_row("td", cells, column_classes))
+    return scrolling(label, tag("table", "stacks-rows" if stacks else "", *lines), kind="wide")
 
 
 def _table_row(cell_tag: str, cells: Sequence[object], column_classes: Sequence[str]) -> Markup:

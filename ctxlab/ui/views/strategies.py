@@ -34,7 +34,7 @@ def every_policy(words: Words, scenario: Scenario, summary: str | None, window: 
             result = [score(words, found), "; ".join(fact.name for fact in found.lost)]
         rows.append([m.tag("b", "nowrap", name_of(words, name, policy)), describe(name), fails, *result])
     head = [words(f"table.{column}") for column in ("policy", "does", "fails", "facts", "loses")]
-    return m.table(words.text("tab.every"), head, rows)
+    return m.table(words.text("tab.every"), head, rows, stacks=True)
 
 
 @cache

@@ -66,7 +66,7 @@ def builder(words: Words, scenario: Scenario, budget: Budget, message: int) -> M
         rows.append([name, tier.tokens, ", ".join(tier.kept) or nothing, "; ".join(tier.dropped) or nothing])
     head = [words(f"explore.columns.{column}") for column in ("priority", "tokens", "kept", "dropped")]
     return m.grid(
-        m.card(words("priority.title"), m.table(words.text("priority.title"), head, rows)),
+        m.card(words("priority.title"), m.table(words.text("priority.title"), head, rows, stacks=True)),
         m.card(words("explore.prompt", tokens=fitted.tokens), m.prompt(fitted)),
         least=24,
     )

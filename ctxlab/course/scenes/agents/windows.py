@@ -129,16 +129,15 @@ def missing_tools(words: Words, servers: str) -> Markup:
     servers=_SERVERS,
     notes_file=Switch(),
     budget=Setting(default=680_000),
-    least_cached=Setting(default=0.9),
 )
-def outcome(words: Words, *, remedy: str, servers: str, notes_file: bool, budget: int, least_cached: float) -> Picture:
+def outcome(words: Words, *, remedy: str, servers: str, notes_file: bool, budget: int) -> Picture:
     """The run's last call, beside the sub-agent's fullest window if there is one."""
     simulation = _with_remedy(remedy, servers=servers, notes=notes_file)
     rule = written_run.rule()
     figures = figures_at(simulation, len(simulation.moments), rule)
     figures["missing"] = len(written_run.missing_tools(servers))
-    shortfall = _shortfall(figures, budget=budget, least_cached=least_cached)
-    advice = words.text(f"shortfall.{shortfall}", budget=budget, least_cached=least_cached, **figures)
+    shortfall = _shortfall(figures, budget=budget)
+    advice = words.text(f"won.{remedy}" if shortfall == "none" else f"shortfall.{shortfall}", budget=budget, **figures)
     figures |= {"shortfall": shortfall, "advice": advice}
     last = simulation.moments[-1]
     beside = parts.step_list(words, last, rule, most=5)
@@ -173,7 +172,7 @@ def _report(words: Words) -> Markup:
     return m.div("agents-summary agents-report", m.tag("small", "", head), m.tag("p", "", report))
 
 
-def _shortfall(figures: dict[str, Any], *, budget: int, least_cached: float) -> str:
+def _shortfall(figures: dict[str, Any], *, budget: int) -> str:
     """The first goal of the challenge that a run misses, so that the learner has one thing to fix at a time."""
     if figures["refused"]:
         return "refused"
@@ -181,8 +180,6 @@ def _shortfall(figures: dict[str, Any], *, budget: int, least_cached: float) -> 
         return "missing_tools"
     if figures["sent"] > budget:
         return "over_budget"
-    if figures["hit_rate"] < least_cached:
-        return "uncached"
     if not figures["rule_kept"]:
         return "rule_lost"
     return "none"

@@ -15,6 +15,7 @@ from ctxlab.models.internals import Numbers, Reading
 
 NUMBERS = range(1, len(TOKENS) + 1)
 FACT_NUMBER = TOKENS.index(FACT) + 1
+_END_OF_MESSAGE = "<|im_end|>"
 #: With more tokens than this, a triangle's cells are too small for a number.
 _ROOMY_TOKENS = 13
 #: From these weights up, a cell's digits change colour to stay legible: first in the dark theme, then in the light.
@@ -33,6 +34,8 @@ def shown(token: str) -> str:
     >>> shown(" Oslo"), shown(" "), shown("\\n")
     ('Oslo', '␣', '↵')
     """
+    if token == _END_OF_MESSAGE:
+        return "[end]"
     return token.replace("\n", "↵").strip() or "␣"
 
 

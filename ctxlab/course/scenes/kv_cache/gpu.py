@@ -149,5 +149,5 @@ def _beside_memory(
     words: Words, left: Markup, fit: Serving, *, gpu: str, tokens: int, figures: dict[str, int], paged: bool = True
 ) -> Picture:
     memory = parts.memory(words, fit, gib=GPUS[gpu].gib, requests=figures["fit"], reserved=not paged)
-    caption = m.caption(words("fit.short", tokens=tokens, **figures))
+    caption = m.caption(words("fit.short" if paged else "fit.reserving", tokens=tokens, needed=fit.paged, **figures))
     return Picture(m.div("two-sides kv-sides", left, memory) + caption, figures)

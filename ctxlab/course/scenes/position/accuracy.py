@@ -111,7 +111,7 @@ def published(words: Words, *, study: str) -> Picture:
     best_place, best = max(points, key=lambda point: point[1])
     worst_place, worst = min(points, key=lambda point: point[1])
     figures = {"best_place": best_place, "best": best, "worst_place": worst_place, "worst": worst}
-    source = m.note(words("published.source", source=PUBLISHED_SOURCE))
+    source = m.note(words("published.source", source=PUBLISHED_SOURCE) + " " + words("published.others"))
     caption = m.caption(words("published.caption", model=study, **figures))
     return Picture(m.div("side pos-published", chart) + source + caption, figures)
 

@@ -53,7 +53,8 @@ def scoreboard(words: Words, *, method: str, size: int, k: int, budget: int) -> 
     for name in help_centre().questions:
         retrievals = parts.search_all(name, method=method, k=k, size=size)
         everything += retrievals
-        rows += [m.div("", words(f"questions.{name}")), ticks([one.has_answer for one in retrievals])]
+        tiles = ticks([one.has_answer for one in retrievals], titles=[one.question.text for one in retrievals])
+        rows += [m.div("", words(f"questions.{name}")), tiles]
     tokens = mean_tokens(everything)
     figures = {
         "found": found(everything),
@@ -67,6 +68,8 @@ def scoreboard(words: Words, *, method: str, size: int, k: int, budget: int) -> 
         charts.Bar(words("board.budget"), {"plain": budget}, budget),
     ]
     picture = m.div("rag-score", words("board.found", **figures)) + m.div("rag-board", *rows)
+    missed = [retrieval.question.text for retrieval in everything if not retrieval.has_answer]
+    picture += m.note(words("board.missed", question=missed[0]) if missed else words("board.none_missed"))
     return Picture(picture + charts.bars(bars, title=words("board.axis"), most=max(tokens, _MOST_TOKENS)), figures)
 
 

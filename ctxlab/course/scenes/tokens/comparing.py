@@ -80,7 +80,7 @@ def languages(words: Words, *, language: str, vocabulary: str) -> Picture:
     return Picture(card + bars, figures)
 
 
-@scene(text=Text(default="", lines=1, longest=2000))
+@scene(text=Text(default="", lines=2, longest=2000))
 def vocabularies(words: Words, *, text: str) -> Picture:
     """One text, as each of the shipped vocabularies splits it."""
     rows = []

@@ -45,10 +45,14 @@ def builder(words: Words, *, chat: Scenario, window: int, evidence: int) -> Pict
         "retrieved": len(chat.evidence),
         "recent": RECENT,
     }
-    return Picture(m.div("two-sides", ranked, ordered) + m.caption(words("priority.caption", **figures)), figures)
+    caption = m.caption(words("priority.caption", **figures))
+    return Picture(m.div("two-sides", ranked, ordered) + caption, figures)
 
 
 def _tier_card(words: Words, tier: Tier, *, wanted: int) -> Markup:
+    if not tier.dropped:
+        # A message's markers count only where it stands alone, so its size can differ a little between two prompts.
+        wanted = tier.tokens
     kept = m.mark(not tier.dropped, words("priority.kept", tokens=tier.tokens, wanted=wanted))
     name = m.tag("b", "", words(f"tier.{tier.name}", recent=RECENT))
     return m.div("card", name, m.bar({_TIER_COLOURS[tier.name]: tier.tokens}, wanted), kept)
