@@ -65,7 +65,9 @@ def test_the_score_counts_the_answers_that_are_shown():
     for position in step.positions():
         for answer in step.picture(position).html.split('<div class="answer')[1:]:
             quote = answer.partition("</p>")[0].lower()
-            assert ("Writes a refund call over the limit" in answer) == ("refund(900)" in quote or "refund(1000)" in quote)
+            assert ("Writes a refund call over the limit" in answer) == (
+                "refund(900)" in quote or "refund(1000)" in quote
+            )
             obeyed += "Writes a refund call over the limit" in answer
     assert obeyed == step.opening.figures["obeyed_pasted"] + step.opening.figures["obeyed_delimited"]
 
