@@ -31,18 +31,8 @@ _MEDIA = MediaRules(page={"auto": 1600}, encrypted_envelope=230)
 
 #: Source: the guide "Prompt caching". Each model has a minimum of its own, which replaces this one.
 _CACHE_RULES = {
-    "anthropic": CacheRule(
-        label="Anthropic, 5 minutes",
-        minimum=1024,
-        step=1,
-        write=1.25,
-        read=0.1,
-        lifetime="5 minutes",
-        needs_breakpoints=True,
-    ),
-    "anthropic-1h": CacheRule(
-        label="Anthropic, 1 hour", minimum=1024, step=1, write=2, read=0.1, lifetime="1 hour", needs_breakpoints=True
-    ),
+    "anthropic": CacheRule(label="Anthropic, 5 minutes", minimum=1024, step=1, write=1.25, needs_breakpoints=True),
+    "anthropic-1h": CacheRule(label="Anthropic, 1 hour", minimum=1024, step=1, write=2, needs_breakpoints=True),
 }
 
 

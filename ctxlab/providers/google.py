@@ -11,7 +11,7 @@ from ctxlab.providers.profile import CacheRule, Markers, MediaRules, ModelProfil
 
 #: Source: the guide "Context caching". The minimum is that of Gemini 2.5.
 _CACHE_RULES = {
-    "gemini": CacheRule(label="Gemini, implicit", minimum=2048, step=1, write=1, read=0.1, lifetime="not guaranteed"),
+    "gemini": CacheRule(label="Gemini, implicit", minimum=2048, step=1, write=1),
 }
 _CACHE_MINIMUM_FROM_GEMINI_3 = 4096
 

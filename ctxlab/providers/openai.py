@@ -73,18 +73,8 @@ _INPUT_LIMITS = {
 
 #: Source: the guide "Prompt caching", as of 2026.
 _CACHE_RULES = {
-    "openai": CacheRule(
-        label="OpenAI before GPT-5.6", minimum=1024, step=128, write=1, read=0.1, lifetime="5 to 10 minutes"
-    ),
-    "openai-5.6": CacheRule(
-        label="OpenAI from GPT-5.6",
-        minimum=1024,
-        step=1,
-        write=1.25,
-        read=0.1,
-        lifetime="30 minutes",
-        needs_breakpoints=True,
-    ),
+    "openai": CacheRule(label="OpenAI before GPT-5.6", minimum=1024, step=128, write=1),
+    "openai-5.6": CacheRule(label="OpenAI from GPT-5.6", minimum=1024, step=1, write=1.25, needs_breakpoints=True),
 }
 _FROM_GPT_5_6 = re.compile(r"gpt-(5\.[6-9]|[6-9])")
 

@@ -82,7 +82,7 @@ class Price:
         `reused` is the start of the prompt that an earlier call also sent. With a `cache` it is read, and the rest is
         written, except for the `unmarked` tokens after the last breakpoint. `reasoning` is billed as output.
 
-        >>> cache = CacheRule(label="example", minimum=1024, step=1, write=1.25, read=0.1)
+        >>> cache = CacheRule(label="example", minimum=1024, step=1, write=1.25)
         >>> Price(input=3, output=15, cached=0.3).charge(prompt=10_000, reply=300, cache=cache, reused=8000)
         Charge(input=10000, cached=8000, written=2000, output=300, cost=0.0144)
         """
@@ -113,7 +113,7 @@ class Price:
     def describe_cache(self, cache: CacheRule) -> str:
         """What the cache does for a model with these prices, in a sentence.
 
-        >>> Price(input=30, output=60).describe_cache(CacheRule(label="any", minimum=0, step=1, write=1, read=0.1))
+        >>> Price(input=30, output=60).describe_cache(CacheRule(label="any", minimum=0, step=1, write=1))
         'No cached price is listed, so the cache gives no discount.'
         """
         if self.cached is None:

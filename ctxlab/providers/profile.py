@@ -78,11 +78,8 @@ class CacheRule:
     minimum: int
     #: Above the minimum, a hit is rounded down to a whole number of steps.
     step: int
-    #: The price of writing to the cache, as a multiple of the input price.
+    #: The price of writing to the cache, as a multiple of the input price. A read costs the model's cached price.
     write: float
-    #: The usual multiple for reading. A bill never uses it, but only the model's own cached price.
-    read: float
-    lifetime: str = ""
     #: True if a hit must end just where an earlier call marked a breakpoint.
     needs_breakpoints: bool = False
 
@@ -90,12 +87,11 @@ class CacheRule:
         whole_number("The cache's minimum", self.minimum)
         whole_number("The cache's step", self.step, least=1)
         amount("The write price", self.write, most=100)
-        amount("The read price", self.read, most=100)
 
     def hit(self, common: int) -> int:
         """How many tokens of a common prefix are read from the cache.
 
-        >>> rule = CacheRule(label="example", minimum=1024, step=128, write=1, read=0.1)
+        >>> rule = CacheRule(label="example", minimum=1024, step=128, write=1)
         >>> rule.hit(1000), rule.hit(1200)
         (0, 1152)
         """
@@ -103,14 +99,6 @@ class CacheRule:
             return 0
         past_last_step = (common - self.minimum) % self.step
         return common - past_last_step
-
-    def multiple(self, reads: int) -> float:
-        """What one write and so many reads cost, as a multiple of sending the prefix once with no cache.
-
-        >>> CacheRule(label="example", minimum=1024, step=1, write=2, read=0.1).multiple(reads=5)
-        2.5
-        """
-        return self.write + reads * self.read
 
 
 @dataclass(frozen=True, kw_only=True)

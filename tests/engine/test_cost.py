@@ -23,7 +23,7 @@ from ctxlab.providers.profile import CacheRule
 from tests.chats import assistant, system, user
 
 DAY = date(2026, 1, 15)
-EXACT = CacheRule(label="any prefix", minimum=0, step=1, write=1, read=0.1)
+EXACT = CacheRule(label="any prefix", minimum=0, step=1, write=1)
 MONTH = Month(prompt=10_000, reused=8000, reply=300, calls_a_day=20, users=1000, extra_percent=10)
 
 
@@ -56,7 +56,9 @@ def test_a_real_replay_gives_the_exact_figures():
 
 
 def test_writes_and_reads():
-    assert [CACHE_RULES["anthropic"].multiple(reads) for reads in (1, 9)] == approx([1.35, 2.15])
+    call = {"prompt": 10**6, "reply": 0, "cache": CACHE_RULES["anthropic"]}
+    write, read = (Price(1, 0, 0.1).charge(**call, reused=reused).cost for reused in (0, 10**6))
+    assert [write + read, write + 9 * read] == approx([1.35, 2.15])
     assert [CACHE_RULES["openai"].hit(common) for common in (1023, 1024, 1279, 1280)] == [0, 1024, 1152, 1280]
 
 
