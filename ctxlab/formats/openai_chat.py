@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ctxlab.core.conversation import RESULT_ROLES, Conversation, calls_of, text_of
+from ctxlab.core.conversation import RESULT_ROLES, Conversation, Message, calls_of, text_of
 from ctxlab.formats.builder import as_text, role_of
 from ctxlab.formats.usage import from_billed
+from ctxlab.tokens.non_text import COUNTED_FIELDS
 
 NAME = "OpenAI Chat Completions"
 
@@ -46,13 +47,12 @@ def read(document: Mapping[str, Any]) -> Conversation:
         message = {**given, "role": role_of(given["role"])}
         if message["role"] in RESULT_ROLES and not isinstance(message.get("content"), str | list):
             message["content"] = as_text(message.get("content"))
-        has_parts = isinstance(message.get("content"), list) and message["content"]
-        if any([text_of(message).strip(), calls_of(message), has_parts, message["role"] in RESULT_ROLES]):
-            if message["role"] == "assistant" and str(index) in billed:
-                usage[len(messages)] = from_billed(billed[str(index)])
-            messages.append(message)
-        else:
+        if _is_empty(message):
             empty += 1
+            continue
+        if message["role"] == "assistant" and str(index) in billed:
+            usage[len(messages)] = from_billed(billed[str(index)])
+        messages.append(message)
     request = {key: value for key, value in document.items() if key not in ("messages", "title", "system", "billed")}
     models = [record["model"] for record in billed.values() if record.get("model")]
     if models:
@@ -61,3 +61,12 @@ def read(document: Mapping[str, Any]) -> Conversation:
     title = str(document.get("title") or "")
     usage = {index: call for index, call in usage.items() if call.input}
     return Conversation(messages, request=request, title=title, skipped=skipped, usage=usage)
+
+
+def _is_empty(message: Message) -> bool:
+    """Whether nothing in it would be counted. A result is never empty, because its call needs it."""
+    has_text = text_of(message).strip()
+    has_calls = calls_of(message)
+    has_parts = isinstance(message.get("content"), list) and message["content"]
+    has_other_fields = any(message.get(field) for field in COUNTED_FIELDS)
+    return not (has_text or has_calls or has_parts or has_other_fields or message["role"] in RESULT_ROLES)

@@ -24,6 +24,8 @@ _REASONING_FIELDS = (
     "thinking",
     "extra_content",
 )
+#: The fields of a message that are counted beside its content, its name and its calls.
+COUNTED_FIELDS = (*_REASONING_FIELDS, "refusal", "audio")
 #: Most tool results have only these fields and a text, so they skip every other check.
 _PLAIN_FIELDS = frozenset({"role", "content", "name", "tool_call_id"})
 _MEDIA_PARTS = {"image_url": "image/*", "input_audio": "audio/*", "audio_url": "audio/*", "video_url": "video/*"}
@@ -51,7 +53,7 @@ class NonTextCounter:
             return []
         try:
             guesses = self._in_parts(message.get("content")) + self._in_fields(message)
-            for item in _unconverted(message):
+            for item in _checked_unconverted(message):
                 guesses.append(self._unconverted(item))
         except RecursionError:
             raise CtxlabError("A message is nested too deeply, or holds itself.") from None
@@ -147,7 +149,7 @@ class NonTextCounter:
         return max(math.ceil(characters / _ENCRYPTED_CHARACTERS_A_TOKEN), 1)
 
 
-def _unconverted(message: Message) -> list[Any]:
+def _checked_unconverted(message: Message) -> list[Any]:
     items = message.get(UNCONVERTED, [])
     if not isinstance(items, list) or not all(isinstance(item, Unconverted) for item in items):
         raise CtxlabError(f'A message may not have the field "{UNCONVERTED}", which is ctxlab\'s own.')

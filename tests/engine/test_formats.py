@@ -99,6 +99,14 @@ def test_an_unknown_block_is_reported_and_the_rest_loads():
     assert "hologram" in chat.skipped[0]
 
 
+@pytest.mark.parametrize("field", [{"refusal": "I cannot."}, {"reasoning_content": "Hm."}, {"audio": {"id": "a"}}])
+def test_a_reply_with_no_content_is_kept_if_it_holds_something_else(field):
+    messages = [user("Cold?"), {**assistant(None), **field}, user("Well?")]
+    [chat] = read(messages)
+    assert (chat.to_openai(), chat.skipped) == (messages, ())
+    assert ctxlab.count(chat) == ctxlab.count(messages)
+
+
 def test_importing_ctxlab_does_not_load_pydantic():
     program = "import sys, ctxlab; print('pydantic' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "False"
