@@ -18,7 +18,7 @@ Part = Mapping[str, Any]
 class ApiFormat(ABC):
     #: How error messages name the format, as in "This looks like a Gemini request".
     NAME: str
-    #: How the providers' profiles name it.
+    #: How the token counter knows it: see `tokens.settings.api_of`.
     API: str
     #: The field of a request that holds its entries.
     LIST_KEY: str

@@ -114,6 +114,7 @@ class _Log:
         if summary and history and summary in _words_of(history[-1]):
             summary = _words_of(history.pop())
         start = len(self.builder.messages)
+        # It is noted now so that repeated rules are left out below. The summary's index is known only at the end.
         self.builder.compactions.append(Compaction(start))
         self.builder.end_message()
         for item in history:

@@ -33,8 +33,9 @@ def add_content(builder: ConversationBuilder, role: str, content: Any) -> None:
         elif kind in ("tool_use", "server_tool_use", "mcp_tool_use"):
             builder.add_tool_call(block["name"], block.get("input"), call_id=block.get("id"))
         elif kind.endswith("tool_result"):
-            call = {"call_id": block.get("tool_use_id"), "name": block.get("name")}
-            add_result(builder, block.get("content"), is_error=bool(block.get("is_error")), **call)
+            call_id = block.get("tool_use_id")
+            is_error = bool(block.get("is_error"))
+            add_result(builder, block.get("content"), call_id=call_id, name=block.get("name"), is_error=is_error)
         elif kind in _IMAGES or kind in _FILES:
             builder.add_media(role, media_in(block))
         elif kind in _REASONING:

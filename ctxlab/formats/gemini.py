@@ -12,6 +12,7 @@ from ctxlab.core.json_text import as_object
 from ctxlab.core.unconverted import Unconverted
 from ctxlab.formats.api import ApiFormat, Document, Entry, Part
 from ctxlab.formats.builder import ConversationBuilder, role_of
+from ctxlab.tokens.settings import fields_of, plain_key
 
 _SCHEMA_SETTINGS = ("responsejsonschema", "responseschema")
 
@@ -91,7 +92,7 @@ class Gemini(ApiFormat):
             builder.add_unconverted(role, Unconverted("block", part))
 
     def without_system(self, settings: Document) -> dict[str, Any]:
-        kept = {key: value for key, value in settings.items() if _plain_key(key) != "systeminstruction"}
+        kept = {key: value for key, value in settings.items() if plain_key(key) != "systeminstruction"}
         if kept.get("config"):
             kept["config"] = self.without_system(kept["config"])
         return kept
@@ -120,21 +121,8 @@ class Gemini(ApiFormat):
         return {**result, key: changed}
 
 
-def fields_of(value: Mapping[str, Any]) -> dict[str, Any]:
-    """The fields that are set, under keys that are the same in both spellings.
-
-    >>> fields_of({"mime_type": "image/png", "fileUri": "gs://cat", "data": None})
-    {'mimetype': 'image/png', 'fileuri': 'gs://cat'}
-    """
-    return {_plain_key(key): field for key, field in value.items() if field is not None}
-
-
-def _plain_key(key: str) -> str:
-    return key.replace("_", "").lower()
-
-
-def _key_for(part: Part, plain_key: str) -> str:
-    return next(key for key, field in part.items() if _plain_key(key) == plain_key and field is not None)
+def _key_for(part: Part, name: str) -> str:
+    return next(key for key, field in part.items() if plain_key(key) == name and field is not None)
 
 
 def _many(value: Any) -> list[Any]:

@@ -70,7 +70,9 @@ def _add_message(builder: ConversationBuilder, role: str, fields: Mapping[str, A
     calls = fields.get("tool_calls")
     if not calls:
         add_content(builder, role, content)
-        _add_provider_calls(builder, fields.get("additional_kwargs") or {})
+        # Some messages hold their calls only here, in OpenAI's form.
+        for provider_call in calls_of(fields.get("additional_kwargs") or {}):
+            builder.add_tool_call(provider_call.name, provider_call.arguments, call_id=provider_call.id)
         return
 
     if isinstance(content, list):
@@ -83,12 +85,3 @@ def _add_message(builder: ConversationBuilder, role: str, fields: Mapping[str, A
 
 def _is_call_block(block: Any) -> bool:
     return not isinstance(block, str) and block.get("type") in _CALL_BLOCKS
-
-
-def _add_provider_calls(builder: ConversationBuilder, provider_fields: Mapping[str, Any]) -> None:
-    """Some messages hold their calls only in `additional_kwargs`, in OpenAI's form."""
-    for index, call in enumerate(calls_of(provider_fields)):
-        call_id = None  # The older `function_call` has no id.
-        if provider_fields.get("tool_calls"):
-            call_id = provider_fields["tool_calls"][index].get("id")
-        builder.add_tool_call(call.name, call.arguments, call_id=call_id)

@@ -78,7 +78,10 @@ def key_among(fields: Mapping[str, Any], names: Sequence[str]) -> str | None:
     """The key that spells the likeliest of these names. One that has a value comes before one that has none."""
     keys = {str(key).strip().lower(): key for key in fields}
     present = [keys[name] for name in names if name in keys]
-    return next((key for key in present if fields[key] is not None), present[0] if present else None)
+    for key in present:
+        if fields[key] is not None:
+            return key
+    return present[0] if present else None
 
 
 def _unwrapped(item: Mapping[str, Any]) -> Mapping[str, Any]:
@@ -94,7 +97,7 @@ def _speaker_and_rest(item: Mapping[str, Any], *, place: str) -> tuple[str, dict
     fields = ", ".join(map(str, item))
     if speaker_key is None or not item[speaker_key]:
         raise CtxlabError(f'No speaker is given in {place}. It needs a "role", and has: {fields:.100}.')
-    if text_key is None and _holds_something_else({**item, "role": ""}):
+    if text_key is None and _holds_something_else(item):
         raise CtxlabError(f'No text was found in {place}. It needs a "content", and has: {fields:.100}.')
     speaker = item[speaker_key]
     if isinstance(speaker, Mapping):

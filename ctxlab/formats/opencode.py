@@ -5,13 +5,12 @@ from typing import Any
 
 from ctxlab.core.conversation import Compaction, Conversation, Usage
 from ctxlab.core.unconverted import Unconverted
+from ctxlab.formats.api import Part
 from ctxlab.formats.builder import ConversationBuilder, role_of
 from ctxlab.formats.steps import Steps
 from ctxlab.formats.usage import itemised, tokens_in
 
 NAME = "an OpenCode export"
-
-Part = Mapping[str, Any]
 
 
 def matches(document: Mapping[str, Any]) -> bool:
@@ -32,7 +31,8 @@ def read(document: Mapping[str, Any]) -> Conversation:
     model = None
     for message in document["messages"]:
         info = message["info"]
-        start = index_by_id[info.get("id")] = len(builder.messages)
+        start = len(builder.messages)
+        index_by_id[info.get("id")] = start
         model = model or info.get("modelID")
         _add_parts(builder, role_of(info["role"]), message["parts"])
         if len(builder.messages) > start and info.get("tokens"):

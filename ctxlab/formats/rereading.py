@@ -6,10 +6,11 @@ from typing import Any
 
 from ctxlab.core.conversation import Conversation, copied
 from ctxlab.formats.api import ApiFormat
-from ctxlab.formats.readers import ChatLike, FormatReader, checked_document, read_document, reader_for
+from ctxlab.formats.readers import READERS, ChatLike, FormatReader, checked_document, read_document, reader_for
 from ctxlab.formats.source import RequestSource
 
-_LIST_KEYS = ("messages", "input", "contents")
+#: The fields in which the requests of providers' APIs hold their entries.
+_LIST_KEYS = frozenset(reader.LIST_KEY for reader in READERS if isinstance(reader, ApiFormat))
 
 
 class Rereader:

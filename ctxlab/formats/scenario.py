@@ -71,7 +71,7 @@ class Scenario:
 
     @property
     def budget(self) -> Budget:
-        """The window, the reply reserve the margin and the model's input limit, as one value."""
+        """The window, the reply reserve, the margin and the model's input limit, as one value."""
         input_limit = profile_for(self.model).input_limit
         return Budget(window=self.window, reply=self.reply, margin=self.margin, input_limit=input_limit)
 

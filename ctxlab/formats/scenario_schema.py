@@ -1,13 +1,13 @@
 """The fields of a scenario file, checked with pydantic.
 
-Every file that a released version opened must still open with the same values. That is why unknown keys are ignored
-and a text field takes any value.
+Every file that a released version opened must still open with the same values. That is why unknown keys are ignored,
+as pydantic does by default, and a text field takes any value.
 """
 
 from collections.abc import Mapping
 from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field, PlainValidator, ValidationError
+from pydantic import BaseModel, Field, PlainValidator, ValidationError
 
 from ctxlab.core.errors import CtxlabError
 from ctxlab.core.validation import explain
@@ -36,8 +36,6 @@ Count = Annotated[WholeNumber, Field(ge=0)]
 
 
 class StoredFact(BaseModel):
-    model_config = ConfigDict(extra="ignore")
-
     name: AnyAsText
     spellings: list[AnyAsText]
     kind: AnyAsText = ""
@@ -46,15 +44,11 @@ class StoredFact(BaseModel):
 
 
 class StoredEvidence(BaseModel):
-    model_config = ConfigDict(extra="ignore")
-
     source: AnyAsText
     text: AnyAsText
 
 
 class StoredUsage(BaseModel):
-    model_config = ConfigDict(extra="ignore")
-
     index: Count
     input: Count
     cached: Count = 0
@@ -63,8 +57,6 @@ class StoredUsage(BaseModel):
 
 
 class StoredCompaction(BaseModel):
-    model_config = ConfigDict(extra="ignore")
-
     index: Count
     kept_from: Count | None = None
 
@@ -72,13 +64,11 @@ class StoredCompaction(BaseModel):
 class StoredScenario(BaseModel):
     """A whole file. The model and the budget have no defaults here, because `Scenario` supplies them."""
 
-    model_config = ConfigDict(extra="ignore")
-
     title: AnyAsText = ""
     model: Annotated[str, PlainValidator(_offline_model)]
     window: Annotated[WholeNumber, Field(ge=1)]
-    reply: Annotated[WholeNumber, Field(ge=0)]
-    margin: Annotated[WholeNumber, Field(ge=0)]
+    reply: Count
+    margin: Count
     facts: list[StoredFact] = []
     summary: AnyAsText = ""
     reminder: AnyAsText = ""

@@ -37,10 +37,11 @@ def turns_in(lines: Sequence[LabelledLine], speakers: Speakers) -> list[Turn]:
     roles = {**_main_speakers(lines), **speakers}
     doubts = _Doubts(lines, roles)
     # Someone who takes over part of the way through, as an agent does from a bot, speaks on every line of theirs.
+    newcomers = {}
     for line, before, after in _with_neighbours(lines, roles):
         if doubts.takes_a_turn(line, before=before, after=after) and line.usual_role:
-            doubts.newcomers[line.name] = line.usual_role
-    roles = {**doubts.newcomers, **roles}
+            newcomers[line.name] = line.usual_role
+    roles = {**newcomers, **roles}
 
     turns: list[Turn] = []
     unclear: dict[str, LabelledLine] = {}
@@ -108,7 +109,6 @@ class _Doubts:
     """Judges the labels that are not those of the main speakers."""
 
     def __init__(self, lines: Sequence[LabelledLine], roles: Speakers) -> None:
-        self.newcomers: dict[str, str] = {}
         self._styles = {line.style for line in lines if line.name in roles}
         self._counts = Counter(line.name for line in lines)
         found = {roles.get(line.name) for line in lines}

@@ -5,6 +5,7 @@ from typing import Any
 
 from ctxlab.core.conversation import Conversation
 from ctxlab.core.unconverted import Unconverted
+from ctxlab.formats.api import Part
 from ctxlab.formats.builder import ConversationBuilder, as_text, role_of
 from ctxlab.formats.content import add_content, add_result, kind_of
 from ctxlab.formats.steps import Steps
@@ -13,8 +14,6 @@ NAME = "Vercel AI SDK messages"
 
 #: These parts are for the screen, and are never sent to a model.
 _FOR_THE_SCREEN = ("data-", "source", "tool-approval")
-
-Part = Mapping[str, Any]
 
 
 def matches(document: Mapping[str, Any]) -> bool:

@@ -21,6 +21,19 @@ _OUTPUT_CLASSES = ("responseformat", "textformat", "outputformat", "responsesche
 _FREE_TOOL_CHOICES = (None, "auto", "none")
 
 
+def fields_of(value: Mapping[str, Any]) -> dict[str, Any]:
+    """The fields that are set, under keys that are the same in camelCase and in snake_case.
+
+    >>> fields_of({"mime_type": "image/png", "fileUri": "gs://cat", "data": None})
+    {'mimetype': 'image/png', 'fileuri': 'gs://cat'}
+    """
+    return {plain_key(key): field for key, field in value.items() if field is not None}
+
+
+def plain_key(key: object) -> str:
+    return str(key).replace("_", "").lower()
+
+
 def api_of(request: Mapping[str, Any]) -> str:
     """The API that the request was written for.
 
@@ -36,8 +49,9 @@ def settings_of(request: Mapping[str, Any]) -> dict[str, Any]:
     >>> settings_of({"generationConfig": {"media_resolution": "MEDIA_RESOLUTION_LOW"}})["mediaresolution"]
     'MEDIA_RESOLUTION_LOW'
     """
-    top = _plain_keys(_mapping(request.get(UNCONVERTED)).get("settings", request))
-    return {**_plain_keys(top.get("config")), **_plain_keys(top.get("generationconfig")), **top}
+    own_settings = _mapping(request.get(UNCONVERTED)).get("settings", request)
+    top = fields_of(_mapping(own_settings))
+    return {**fields_of(_mapping(top.get("config"))), **fields_of(_mapping(top.get("generationconfig"))), **top}
 
 
 def has_stored_history(request: Mapping[str, Any]) -> bool:
@@ -56,7 +70,7 @@ def resolution_in(fields: Mapping[str, Any]) -> str:
     >>> resolution_in({"mediaResolution": {"level": "MEDIA_RESOLUTION_ULTRA_HIGH"}})
     'ultra_high'
     """
-    level = _plain_keys(fields).get("mediaresolution")
+    level = fields_of(fields).get("mediaresolution")
     if isinstance(level, Mapping):
         level = level.get("level")
     for known in ("ultra_high", "high", "medium", "low"):
@@ -115,7 +129,7 @@ def _built_in_tools(settings: Mapping[str, Any], *, api: str) -> list[str]:
     names = []
     for tool in _tools_in(settings):
         if api == "gemini":
-            names += [name for name in _plain_keys(tool) if name != "functiondeclarations"]
+            names += [name for name in fields_of(tool) if name != "functiondeclarations"]
         elif tool.get("type") not in (None, "function", "custom", "namespace"):
             names.append(str(tool["type"]))
     for name in ("mcpservers", "websearchoptions"):
@@ -136,10 +150,6 @@ def _tools_in(settings: Mapping[str, Any]) -> list[Mapping[str, Any]]:
     if not isinstance(tools, list | tuple):
         tools = [tools]
     return [tool for tool in tools if isinstance(tool, Mapping)]
-
-
-def _plain_keys(value: object) -> dict[str, Any]:
-    return {str(key).replace("_", "").lower(): field for key, field in _mapping(value).items() if field is not None}
 
 
 def _mapping(value: object) -> Mapping[str, Any]:

@@ -10,7 +10,7 @@ import ctxlab
 from ctxlab.core.conversation import Compaction, Usage
 from ctxlab.formats import read_scenarios
 from ctxlab.formats.scenario import Scenario
-from tests.chats import assistant, user
+from tests.chats import assistant, system, user
 from tests.files import CALL, RESAVED, WANTED, read
 
 
@@ -114,7 +114,7 @@ CODEX = [
 
 def test_a_codex_log():
     [chat] = read(jsonl(CODEX))
-    assert chat.to_openai() == [{"role": "system", "content": "Be brief."}, *WANTED]
+    assert chat.to_openai() == [system("Be brief."), *WANTED]
     assert chat.usage == {2: Usage(100, 50, 0, 7), 4: Usage(120, 50, 0, 7)}
 
 

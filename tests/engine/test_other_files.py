@@ -10,7 +10,7 @@ import pytest
 
 import ctxlab
 from ctxlab import CtxlabError
-from ctxlab.formats import UnclearSpeaker, read_scenarios
+from ctxlab.formats import UnclearSpeaker
 from tests.chats import assistant, user
 from tests.files import RESAVED, WANTED, read
 
@@ -169,10 +169,10 @@ def test_a_bad_file_names_its_cause(data, cause):
 @pytest.mark.parametrize("written", [json.dumps(PLAIN, indent=1), json.dumps({"messages": PLAIN}), pformat(PLAIN)])
 def test_text_above_json_is_named_as_the_cause(above, written):
     with pytest.raises(CtxlabError, match="JSON starts at line 3, below other text"):
-        read_scenarios(f"{above}\n\n{written}".encode())
+        read(f"{above}\n\n{written}")
 
 
 @pytest.mark.parametrize("speakers", [["Sam"], "Sam=user", {1: "user"}])
 def test_speakers_of_the_wrong_shape_are_refused(speakers):
     with pytest.raises(CtxlabError, match="speakers must be a dict"):
-        read_scenarios(b"User: Hi", speakers=speakers)
+        read("User: Hi", speakers=speakers)

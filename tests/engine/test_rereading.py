@@ -2,17 +2,18 @@
 
 from ctxlab.formats.readers import as_conversation
 from ctxlab.formats.rereading import Rereader
+from tests.chats import assistant, user
 
 CALL = {"type": "tool_use", "id": "1", "name": "find", "input": {}}
 RESULT = {"type": "tool_result", "tool_use_id": "1", "content": "Found."}
 MESSAGES = [
-    {"role": "user", "content": "Hello."},
-    {"role": "assistant", "content": "Hi."},
-    {"role": "user", "content": "Find it."},
-    {"role": "assistant", "content": [CALL]},
-    {"role": "user", "content": [RESULT]},
-    {"role": "assistant", "content": "I have it."},
-    {"role": "user", "content": "Thanks."},
+    user("Hello."),
+    assistant("Hi."),
+    user("Find it."),
+    assistant([CALL]),
+    user([RESULT]),
+    assistant("I have it."),
+    user("Thanks."),
 ]
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from ctxlab import CtxlabError
 from ctxlab.formats import UnclearSpeaker, typed
-from tests.chats import assistant, user
+from tests.chats import assistant, system, user
 from tests.files import RESAVED, read
 
 
@@ -139,7 +139,7 @@ def test_a_label_can_be_declared_to_be_text():
 
 
 def test_what_is_written_reads_back():
-    chat = [{"role": "system", "content": "Be brief."}, user("Hi"), user("Cold?"), assistant("Yes.")]
+    chat = [system("Be brief."), user("Hi"), user("Cold?"), assistant("Yes.")]
     assert typed.read(typed.write(chat)).to_openai() == chat
 
 
