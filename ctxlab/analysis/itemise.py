@@ -85,7 +85,6 @@ def totals(items: list[Item]) -> dict[str, int]:
     >>> totals([Item("user text", 5, hidden=False), Item("user text", 2, hidden=False)])
     {'user text': 7}
     """
-    # `ctxlab count` calls this, and importing pandas would take longer than the whole command.
     tokens: Counter[str] = Counter()
     for item in items:
         tokens[item.what] += item.tokens

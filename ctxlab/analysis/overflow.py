@@ -2,22 +2,18 @@
 
 import json
 from bisect import bisect_left
-from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from ctxlab.core.budget import Budget, Section
+from ctxlab.core.budget import Budget
 from ctxlab.core.errors import ContextOverflow
 from ctxlab.fitting.pipeline import NO_EXTRAS, Extras, build, untrimmed
 from ctxlab.fitting.result import Fitted
 from ctxlab.formats.scenario import Scenario
 from ctxlab.policies import POLICIES
-from ctxlab.tokens import split
 from ctxlab.tokens.counted import CountedConversation
-
-#: `spans` lists this many runs of numbers, and then an ellipsis.
-MOST_SPANS = 12
+from ctxlab.tokens.pieces import cut_at, split
 
 
 @dataclass(frozen=True)
@@ -96,12 +92,6 @@ def first_over(chat: CountedConversation, budget: Budget) -> int | None:
     return numbers[fitting] if fitting < len(numbers) else None
 
 
-def dropped_numbers(fitted: Fitted) -> list[int]:
-    """The numbers of the messages that are not in the prompt."""
-    sent = {part.number for part in fitted.parts}
-    return [number for number in range(1, fitted.chat.length + 1) if number not in sent]
-
-
 class Output(NamedTuple):
     """What one call writes before it finishes or reaches `max_tokens`."""
 
@@ -127,16 +117,13 @@ def output_within(max_tokens: int, *, answer: str, reasoning: int = 0) -> Output
     Output(reasoning=8, visible=2, text='It is', unwritten=4)
     """
     spent = min(reasoning, max_tokens)
-    visible = 0
-    text = ""
-    pieces = split(answer)
-    for piece in pieces:
-        if spent + visible + len(piece.ids) > max_tokens:
-            break
-        visible += len(piece.ids)
-        text += piece.text
-    whole = sum(len(piece.ids) for piece in pieces)
-    return Output(spent, visible, text, unwritten=whole - visible)
+    written, rest = cut_at(split(answer), tokens=max_tokens - spent)
+    return Output(
+        reasoning=spent,
+        visible=sum(len(piece.ids) for piece in written),
+        text="".join(piece.text for piece in written),
+        unwritten=sum(len(piece.ids) for piece in rest),
+    )
 
 
 def cut_reply(reply: object, room: int) -> tuple[str, bool]:
@@ -149,108 +136,3 @@ def cut_reply(reply: object, room: int) -> tuple[str, bool]:
     """
     output = output_within(room, answer=json.dumps(reply, indent=1))
     return output.text, not output.is_cut
-
-
-class Tier(NamedTuple):
-    """Content that has the same priority when room runs out."""
-
-    #: "pinned", "recent", "evidence" or "older".
-    name: str
-    tokens: int
-    kept: list[str]
-    #: Each as "what: why".
-    dropped: list[str]
-
-
-def priorities(fitted: Fitted, recent: int) -> list[Tier]:
-    """What the prompt kept and dropped in each tier, from the highest priority to the lowest.
-
-    The last `recent` messages rank above retrieved evidence, and older ones rank below it.
-
-    >>> from ctxlab import fit
-    >>> priorities(fit([{"role": "user", "content": "hi"}], window=100, reply=0), recent=6)[0].kept
-    ['message 1']
-    """
-    pinned_numbers: set[int] = set()
-    for block in fitted.pinned:
-        pinned_numbers.update(block.numbers)
-    numbers = [fate.number for fate in fitted.fates if not fate.is_system]
-    recent_numbers = set(sorted(numbers, reverse=True)[:recent]) - pinned_numbers
-    older_numbers = set(numbers) - recent_numbers - pinned_numbers
-    return [
-        _pinned_tier(fitted, pinned_numbers),
-        _message_tier("recent", fitted, recent_numbers),
-        _evidence_tier(fitted),
-        _message_tier("older", fitted, older_numbers),
-    ]
-
-
-def _message_tier(name: str, fitted: Fitted, numbers: set[int]) -> Tier:
-    parts = [part for part in fitted.parts if part.number in numbers]
-    sent_numbers = {part.number for part in parts}
-    kept_numbers = []
-    dropped_by_reason = defaultdict(list)
-    for fate in fitted.fates:
-        if fate.is_system or fate.number not in numbers:
-            continue
-        if fate.number in sent_numbers:
-            kept_numbers.append(fate.number)
-        else:
-            dropped_by_reason[fate.why].append(fate.number)
-
-    kept = [spans(kept_numbers)] if kept_numbers else []
-    dropped = [f"{spans(group)}: {reason}" for reason, group in dropped_by_reason.items()]
-    return Tier(name, tokens=sum(part.tokens for part in parts), kept=kept, dropped=dropped)
-
-
-def _pinned_tier(fitted: Fitted, numbers: set[int]) -> Tier:
-    """The pinned messages, with the system prompt, the tools and the notes, which have no message number."""
-    messages = _message_tier("pinned", fitted, numbers)
-    tokens = messages.tokens + fitted.schemas + fitted.chat.counter.start
-    labels = []
-    for part in fitted.parts:
-        if part.number is None and part.section != Section.EVIDENCE:
-            tokens += part.tokens
-            labels.append(part.label)
-    return messages._replace(tokens=tokens, kept=labels + messages.kept)
-
-
-def _evidence_tier(fitted: Fitted) -> Tier:
-    parts = [part for part in fitted.parts if part.section == Section.EVIDENCE]
-    return Tier(
-        "evidence",
-        tokens=sum(part.tokens for part in parts),
-        kept=[part.label for part in parts],
-        dropped=[f"{source}: {reason}" for source, reason in fitted.dropped_evidence.items()],
-    )
-
-
-def spans(numbers: list[int]) -> str:
-    """Name some messages briefly. An empty list gives an empty string.
-
-    >>> spans([1, 2, 3, 4, 7]), spans([7])
-    ('messages 1–4, 7', 'message 7')
-    """
-    if not numbers:
-        return ""
-    runs = _consecutive_runs(numbers)
-    names = []
-    for run in runs[:MOST_SPANS]:
-        if len(run) == 1:
-            names.append(str(run[0]))
-        else:
-            names.append(f"{run[0]}–{run[-1]}")
-    if len(runs) > MOST_SPANS:
-        names.append("…")
-    noun = "message" if len(numbers) == 1 else "messages"
-    return f"{noun} {', '.join(names)}"
-
-
-def _consecutive_runs(integers: list[int]) -> list[list[int]]:
-    runs: list[list[int]] = []
-    for integer in integers:
-        if runs and integer == runs[-1][-1] + 1:
-            runs[-1].append(integer)
-        else:
-            runs.append([integer])
-    return runs

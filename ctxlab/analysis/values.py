@@ -14,6 +14,8 @@ LONGEST_CONSTRAINT = 200
 _SHORTEST_CONSTRAINT = 5
 #: A plain number with fewer digits could be a count or a line number, so it needs a label to be an id.
 _DIGITS_OF_AN_ID = 6
+#: A label such as "order" or "line" is looked for in this many characters before a number.
+_LABEL_CHARACTERS = 16
 
 _NUMBER = r"\d{1,12}+(?:[.,]\d{2,3}(?!\d)){0,4}+"
 _CURRENCY = r"(?i:dollars|euros?|pounds|usd|eur|gbp|руб(?:лей|ля)?)\b|[€元円원₽块]"
@@ -80,7 +82,9 @@ def values_in(text: str, *, is_prose: bool) -> Iterator[Value]:
         spelling = found[0].rstrip(".:?")
         if kind != "id":
             yield Value(kind, spelling)
-        elif _is_id(spelling, before=text[max(found.start() - 16, 0) : found.start()], is_prose=is_prose):
+            continue
+        before = text[max(found.start() - _LABEL_CHARACTERS, 0) : found.start()]
+        if _is_id(spelling, before=before, is_prose=is_prose):
             yield Value(kind, spelling.removeprefix("#"))
 
 

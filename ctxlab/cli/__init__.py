@@ -84,7 +84,7 @@ def main() -> None:
     except MemoryError:
         _fail("Error: there is not enough memory for this file.")
     except Exception:
-        # A fault in ctxlab itself. Python's own exit code for that is 1.
+        # A fault in ctxlab itself. Left alone, Python would exit with 1, which means that a fact was lost.
         _fail(traceback.format_exc())
 
 

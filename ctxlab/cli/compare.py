@@ -110,8 +110,8 @@ def _print_report(
     of_call = [f"Call {comparisons[0].call:,}: {heading}" for heading in ("tokens", "facts kept", "window for all")]
     print_table(["Policy", "Lost when needed", "Cost", "Cached", *of_call], rows)
     say(f"Facts: {'; '.join(map(quoted, audit.facts)) or 'none'}.")
-    for sentence in [about_costs(audit, whole), Utilisation.of(audit.log, audit.budget).sentence]:
-        say(sentence)
+    say(about_costs(audit, whole))
+    say(Utilisation.of(audit.log, audit.budget).sentence)
     for sentence in recorded_usage(audit.log):
         say(sentence)
     if waste := waste_in(audit.log):

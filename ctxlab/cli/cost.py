@@ -10,22 +10,17 @@ from functools import partial
 import click
 from click.core import ParameterSource
 
-from ctxlab.analysis.audit.calls import Log
-from ctxlab.analysis.audit.facts import tracked
 from ctxlab.analysis.audit.usage import recorded_usage
-from ctxlab.analysis.audit.verdicts import Audit
 from ctxlab.analysis.cost.bill import TIMESTAMPS
 from ctxlab.analysis.cost.by_policy import PolicyBill, policy_bill
 from ctxlab.analysis.cost.formulas import Growth
-from ctxlab.analysis.needs import facts_at_risk
-from ctxlab.cli.options import budget_of, budget_options, chat_options, pick, read_all
-from ctxlab.cli.output import print_json, print_table, say
+from ctxlab.cli.options import audit_within, budget_of, budget_options, chat_options, pick, read_all
+from ctxlab.cli.output import estimate_mark, print_json, print_table, say
 from ctxlab.cli.replays import for_each_policy
 from ctxlab.core.errors import CtxlabError
 from ctxlab.policies import POLICIES
 from ctxlab.providers.caching import CACHE_RULES, cache_rule_for
 from ctxlab.providers.prices import TEACHING, Price, dollars, price_of, price_or_teaching
-from ctxlab.tokens import TokenCounter
 
 #: Used where neither --window, a scenario file nor the price list gives a window.
 _DEFAULT_WINDOW = 128_000
@@ -112,7 +107,7 @@ def command(
         window = price.window or _DEFAULT_WINDOW
     budget = budget_of(scenario, window=window, reply=reply, margin=margin)
     rule = cache_rule_for(scenario.model, cache)
-    audit = Audit(Log.of(scenario.conversation, chat), tracked(chat, scenario.facts or facts_at_risk(chat)), budget)
+    audit = audit_within(scenario, budget)
     bill_of = partial(policy_bill, price=price, cache=rule, timestamp=timestamp, reasoning=reasoning)
     bills = for_each_policy(bill_of, policy_names or list(POLICIES), audit=audit, scenario=scenario)
 
@@ -132,7 +127,7 @@ def command(
         _print_bills(bills, fact_count=len(audit.facts))
         say(f"{_describe_price(price)} Window {budget.window:,}.")
         say(price.describe_cache(rule))
-        say(_describe_counter(chat.counter))
+        say(f"Counted for {chat.counter.name}{estimate_mark(chat.counter.estimate)}.")
         for sentence in recorded_usage(audit.log):
             say(sentence)
     if any(row.with_cache.overflows for row in bills):
@@ -165,7 +160,7 @@ def _any_given(options: Sequence[str]) -> bool:
 
 
 def _has_piped_input() -> bool:
-    if sys.stdin.isatty():
+    if sys.stdin is None or sys.stdin.isatty():
         return False
     # Windows cannot wait on a pipe with a time limit, so there the read below waits instead.
     with suppress(OSError):
@@ -219,9 +214,3 @@ def _print_bills(bills: Sequence[PolicyBill], *, fact_count: int) -> None:
 
 def _describe_price(price: Price) -> str:
     return f"At ${price.input:g} in and ${price.output:g} out per million tokens ({price.source})."
-
-
-def _describe_counter(counter: TokenCounter) -> str:
-    if counter.estimate:
-        return f"Counted for {counter.name} (an estimate)."
-    return f"Counted for {counter.name}."

@@ -8,7 +8,7 @@ import click
 
 from ctxlab.analysis.itemise import base64_warnings, itemise, totals
 from ctxlab.cli.options import chat_options, pick, read_all, with_model
-from ctxlab.cli.output import print_json, print_table, say
+from ctxlab.cli.output import estimate_mark, print_json, print_table, say
 from ctxlab.formats.scenario import Scenario
 from ctxlab.tokens.counted import CountedConversation
 
@@ -38,8 +38,7 @@ def _print_one_chat(scenario: Scenario, *, model: str | None, as_json: bool) -> 
     print_table(["What", "Tokens"], [*items.items(), ("total", chat.tokens)])
     for sentence in [*chat.estimates, *base64_warnings(chat)]:
         say(sentence)
-    estimate = " (an estimate)" if chat.counter.estimate else ""
-    say(f"{chat.length:,} messages, counted for {chat.counter.name}{estimate}.")
+    say(f"{chat.length:,} messages, counted for {chat.counter.name}{estimate_mark(chat.counter.estimate)}.")
 
 
 def _summary(scenario: Scenario, chat: CountedConversation) -> dict[str, Any]:

@@ -9,9 +9,9 @@ import click
 from ctxlab.analysis.audit.calls import LoggedCall
 from ctxlab.analysis.audit.runs import run_of, with_departures
 from ctxlab.analysis.audit.verdicts import Audit, State, Verdict
-from ctxlab.analysis.overflow import spans
+from ctxlab.analysis.numbering import spans
 from ctxlab.cli import options
-from ctxlab.cli.output import FACT_LOST, print_json, print_table, say
+from ctxlab.cli.output import FACT_LOST, estimate_mark, print_json, print_table, say
 from ctxlab.fitting.result import Fate, Fitted
 from ctxlab.policies import DEFAULT, POLICIES
 
@@ -77,8 +77,7 @@ def _print_report(audit: Audit, call: LoggedCall, fitted: Fitted, verdicts: Sequ
         say(sentence)
     if audit.log.unlogged:
         say(f"The budget holds back {audit.log.unlogged:,} tokens that were billed but are not in the log.")
-    estimate = " (an estimate)" if fitted.chat.counter.estimate else ""
-    tokens = f"{fitted.tokens:,} of {fitted.budget.input:,} tokens{estimate}"
+    tokens = f"{fitted.tokens:,} of {fitted.budget.input:,} tokens{estimate_mark(fitted.chat.counter.estimate)}"
     messages = f"{fitted.kept:,} of {fitted.chat.length:,} messages"
     say(f"Call {call.number:,} of {len(audit.log.calls):,}: {tokens}; {messages}.")
 

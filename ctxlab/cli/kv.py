@@ -1,4 +1,4 @@
-"""`ctxlab kv`."""
+"""`ctxlab kv`: the size of a model's KV cache, and how many requests fit on a GPU."""
 
 import sys
 from collections.abc import Mapping
@@ -6,8 +6,8 @@ from pathlib import Path
 
 import click
 
-from ctxlab.analysis.kv.config import CONFIG_LIMIT, parse_config, read_config
-from ctxlab.analysis.kv.serving import Serving, presets, serving
+from ctxlab.analysis.kv.config import CONFIG_LIMIT, parse_config
+from ctxlab.analysis.kv.serving import Serving, preset_stack, presets, serving
 from ctxlab.analysis.kv.stack import MOST_TOKENS, PRECISIONS, Stack, both_units
 from ctxlab.cli.options import as_json
 from ctxlab.cli.output import print_json, print_table, say
@@ -91,7 +91,7 @@ def _read_stack(model: str) -> Stack:
     if model == "-":
         return parse_config(sys.stdin.buffer.read(most_bytes))
     if model in presets():
-        return read_config(presets()[model].config)
+        return preset_stack(model)
     path = Path(model)
     try:
         if path.is_dir():
@@ -103,15 +103,14 @@ def _read_stack(model: str) -> Stack:
 
 
 def _default_weights_gb(model: str | None, stack: Stack) -> float:
-    if model is not None and model in presets():
-        return presets()[model].weights_gb(bits=16)
-    estimate = stack.weights_gb(bits=16)
-    if estimate is None:
+    size = stack.weights_gb(bits=16)
+    if size is None:
         raise CtxlabError("Say how much of the GPU the weights take, with --weights-gb.")
-    say(
-        f"The weights are estimated from the config at {estimate:,.1f} GB in 16 bits. --weights-gb sets them.", err=True
-    )
-    return estimate
+    if model not in presets():
+        say(
+            f"The weights are estimated from the config at {size:,.1f} GB in 16 bits. --weights-gb sets them.", err=True
+        )
+    return size
 
 
 def _print_as_json(figures: Mapping[str, object], gpu: Serving | None, *, weights_gb: float | None) -> None:

@@ -47,7 +47,7 @@ chat_options = _combined(
     as_json,
 )
 budget_options = _combined(
-    click.option("--window", type=int, help="The window in tokens. Needed unless FILE is a scenario."),
+    click.option("--window", type=int, help="The window in tokens. A scenario FILE has its own."),
     click.option("--reply", type=int, help="The reply reserve. [default: the file's own]"),
     click.option("--margin", type=int, help="The safety margin. [default: enough for the counter's error]"),
 )
@@ -125,12 +125,17 @@ def audit_of(
     scenario: Scenario, *, window: int | None, reply: int | None, margin: int | None, keep: Sequence[str]
 ) -> Audit:
     """The audit that the options ask for. A prompt with no room for its reply is of no use, so none is assumed."""
-    chat = scenario.chat
     budget = budget_of(scenario, window=window, reply=reply, margin=margin)
     if reply is None and not scenario.stored and not budget.reply:
         raise CtxlabError(
             "The file does not say how many tokens to keep free for the reply. Add --reply, as in --reply 1000."
         )
+    return audit_within(scenario, budget, keep=keep)
+
+
+def audit_within(scenario: Scenario, budget: Budget, *, keep: Sequence[str] = ()) -> Audit:
+    """An audit of the scenario's own facts, or else of those that are found in its chat, and of `keep`."""
+    chat = scenario.chat
     log = Log.of(scenario.conversation, chat)
     return Audit(log, tracked(chat, scenario.facts or facts_at_risk(chat), added=keep), budget)
 
@@ -141,5 +146,5 @@ def report_lost(verdicts: Sequence[Verdict], *, keep: Sequence[str], under: str)
     # A scenario file may have facts of that kind too, and they set no exit code.
     lost = [verdict for verdict in lost if verdict.fact.name in keep]
     for verdict in lost:
-        say(f"{verdict.fact.name}, under {under}: {verdict.story}", err=True)
+        say(f"{verdict.fact.name}, under the policy “{under}”: {verdict.story}", err=True)
     return bool(lost)

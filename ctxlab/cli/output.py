@@ -37,6 +37,11 @@ def say(text: str, *, err: bool = False) -> None:
     click.echo(printable(text), err=err)
 
 
+def estimate_mark(is_estimate: bool) -> str:
+    """What follows a count, or a counter's name, that is not exact."""
+    return " (an estimate)" if is_estimate else ""
+
+
 def progress(items: Iterable[Element], doing: str, total: int | None = None) -> Iterable[Element]:
     """Yield the items, and show a progress bar if standard error is a terminal."""
     if not sys.stderr.isatty():

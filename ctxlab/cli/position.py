@@ -1,4 +1,4 @@
-"""`ctxlab position`."""
+"""`ctxlab position`: plan, run or score an experiment on where a fact stands in the prompt."""
 
 from contextlib import closing
 from pathlib import Path
@@ -124,7 +124,8 @@ def _run(experiment: Experiment, out: Path, *, workers: int, confirmed: bool) ->
     except ModelError as error:
         raise CtxlabError(f"{error} {kept}") from None
     except KeyboardInterrupt:
-        raise CtxlabError(f"The run was interrupted. {kept}") from None
+        say(kept, err=True)
+        raise
 
 
 def _report(path: Path, *, as_json: bool) -> None:

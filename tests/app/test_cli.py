@@ -101,6 +101,23 @@ def test_ctrl_c_and_faults_are_not_a_lost_fact(error, code):
     assert subprocess.run([sys.executable, "-c", script, "fit"], capture_output=True).returncode == code
 
 
+def test_ctrl_c_in_an_experiment_exits_with_130_and_says_how_to_go_on(tmp_path):
+    script = (
+        "from unittest.mock import Mock; from ctxlab.cli import main, position; "
+        "position.run_to_file = Mock(side_effect=KeyboardInterrupt); main()"
+    )
+    command = [sys.executable, "-c", script, "position", "--questions", "1", "--yes", "--out", tmp_path / "run.jsonl"]
+    with mock_server() as server:
+        env = {**os.environ, "CTXLAB_MODEL": "mock", "CTXLAB_BASE_URL": server.url}
+        done = subprocess.run(command, capture_output=True, text=True, env=env)
+    assert (done.returncode, "run the same command" in done.stderr) == (130, True)
+
+
+def test_cost_with_standard_input_closed_gives_the_formula():
+    script = "import sys; from ctxlab.cli import main; sys.stdin = None; main()"
+    assert "135,000" in subprocess.run([sys.executable, "-c", script, "cost"], capture_output=True, text=True).stdout
+
+
 def test_cost():
     assert as_json("cost")["formula"] == {"last_call": 11_500, "input": 135_000, "cost": pytest.approx(0.318)}
     [row] = as_json("cost", BILLING, "--policy", "blocks", "--model", "gpt-4o")["policies"]

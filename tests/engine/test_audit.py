@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 
 import pytest
 
@@ -49,6 +50,10 @@ def verdicts(audit, policy, call=None):
     return {verdict.fact.name: verdict for verdict in compared(audit, policy, call).verdicts}
 
 
+def recommended(audit, names=ctxlab.POLICIES):
+    return advice.recommendation(audit, [run_of(audit, name) for name in names], whole=run_of(audit, NO_TRIMMING))
+
+
 def calling(**arguments):
     messages = tool_round("ok")
     messages[0]["tool_calls"][0]["function"]["arguments"] = json.dumps(arguments, ensure_ascii=False)
@@ -84,8 +89,7 @@ def test_the_finding_says_what_was_lost_at_which_call_and_what_keeps_it():
 def test_dropping_the_system_prompt_is_never_the_remedy():
     audit = audit_of([system("Be polite. " * 200), *small_talk(5)], 300)
     assert "Only a larger window" in advice.finding(audit, run_of(audit, "sliding")).sentence
-    every = [run_of(audit, name) for name in ctxlab.POLICIES]
-    assert advice.recommendation(audit, every, whole=run_of(audit, NO_TRIMMING)).policy is None
+    assert recommended(audit).policy is None
 
 
 @pytest.mark.parametrize("length", [21, 301])
@@ -96,8 +100,7 @@ def test_a_loss_names_the_call_at_which_it_happened(length):
 
 def test_the_recommended_lines_give_the_audited_prompt_and_name_no_model():
     audit = audit_of(Conversation(LOCKER, request={"model": "stranger/model"}), 400)
-    every = [run_of(audit, name) for name in ctxlab.POLICIES]
-    best = advice.recommendation(audit, every, whole=run_of(audit, NO_TRIMMING))
+    best = recommended(audit)
     assert run_of(audit, best.policy).misses == []
     code = advice.python_lines(best.policy, audit.budget)
     assert "model=" not in code
@@ -108,9 +111,21 @@ def test_the_recommended_lines_give_the_audited_prompt_and_name_no_model():
 
 def test_a_policy_that_loses_most_facts_is_not_recommended():
     audit = audit_of([user(TASK), *small_talk(4, assistant)], 30)
-    every = [run_of(audit, name) for name in ctxlab.POLICIES]
-    policy, sentence = advice.recommendation(audit, every, whole=run_of(audit, NO_TRIMMING))
-    assert (policy, "1 of 1 fact" in sentence, "own window of 128,000" in sentence) == (None, True, True)
+    policy, sentence = recommended(audit)
+    assert policy is None
+    assert re.fullmatch(
+        r"Raise the window: even the policy “\w+” loses 1 of 1 fact\. .* 128,000 holds every call\.", sentence
+    )
+
+
+def test_a_recommendation_among_a_few_policies_says_so_and_keeps_the_system_prompt():
+    audit = audit_of(LOCKER, 300)
+    assert recommended(audit, ["hybrid"]).sentence.startswith("Use the policy “hybrid”: it keeps every tracked fact")
+    assert recommended(audit, ["truncate"]) == (
+        None,
+        "Do not use the policy “truncate”: it drops the system prompt. "
+        "Not every policy was compared, and another may do better.",
+    )
 
 
 def test_code_gives_paths_but_no_line_numbers_colours_or_fragments():

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from ctxlab import CtxlabError, kv_bytes
 from ctxlab.analysis.kv.config import read_config
-from ctxlab.analysis.kv.serving import GIB, presets, serving
+from ctxlab.analysis.kv.serving import GIB, preset_stack, presets, serving
 from ctxlab.analysis.kv.stack import PRECISIONS, Stack, both_units
 from ctxlab.cli import kv
 from tests.engine.test_formats import JUNK
@@ -19,6 +19,7 @@ def test_the_worked_example():
     assert (kv_bytes(LLAMA, 1), kv_bytes(LLAMA, 8192)) == (131_072, GIB)
     assert kv_bytes({**LLAMA, "num_key_value_heads": 32}, 8192) == 4 * GIB
     assert both_units(GIB) == "1 GiB (1.07 GB)"
+    assert both_units(999_936) == "976.5 KiB (0.001 GB)"
 
 
 def test_quantised_caches():
@@ -104,11 +105,11 @@ def test_gpus_that_outnumber_the_kv_heads_hold_copies(name, copies):
 
 
 def test_estimated_weights_are_near_the_published_sizes(public_data):
-    for name, preset in presets().items():
+    for name in presets():
         # Nearly half of Gemma 3n is per-layer embeddings and encoders, which the estimate leaves out.
         if name != "gemma-3n-e4b":
             stack = read_config(json.loads((public_data / "kv" / "configs" / f"{name}.json").read_bytes()))
-            assert stack.weights_gb(bits=16) == pytest.approx(preset.weights_gb(bits=16), rel=0.06), name
+            assert stack.weights_gb(bits=16) == pytest.approx(preset_stack(name).weights_gb(bits=16), rel=0.06), name
 
 
 def test_the_command_estimates_the_weights_and_warns_past_the_context():

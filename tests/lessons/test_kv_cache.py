@@ -75,7 +75,7 @@ def test_captions_and_blocks_agree_with_the_arithmetic(seed):
     settings = {"model": model, "gpu": gpu, "bits": bits, "precision": precision, "tokens": tokens}
     stack = preset_stack(model)
     each = stack.across(GPUS[gpu].cards).bytes(tokens, PRECISIONS[precision]) + stack.state_bytes
-    room = 0.9 * GPUS[gpu].gib * GIB - presets()[model].weights_gb(bits) * 1e9
+    room = 0.9 * GPUS[gpu].gib * GIB - stack.weights_gb(bits) * 1e9
     fit = max(int(room // each), 0)
 
     text = text_of(LESSON.draw("kv_cache.requests_that_fit", **settings).html)

@@ -32,12 +32,14 @@ def finding(audit: Audit, run: Run) -> Finding:
     log = audit.log
     window = f"a window of {audit.budget.window:,}"
     if run.misses:
-        miss = min(run.misses, key=lambda miss: (_seriousness(audit, miss), miss.call))
+        miss = _worst_first(audit, run)[0]
         return Finding(f"In {window}, {_loss(audit, run, miss)}. {_remedy(audit, miss)}.", miss.call, is_good=False)
     if run.overflows:
         first = run.overflows[0]
-        fits = (f"The policy “{name}” would have made it fit" for name, _ in _alternatives(audit, first))
-        remedy = next(fits, "Only a larger window would hold it")
+        remedy = "Only a larger window would hold it"
+        for name, _ in _alternatives(audit, first):
+            remedy = f"The policy “{name}” would have made it fit"
+            break
         sentence = f"In {window}, call {first:,} does not fit at all under the policy “{run.policy}”. {remedy}."
         return Finding(sentence, first, is_good=False)
     over = sum(size > audit.logged_budget.input for size in log.sizes)
@@ -52,11 +54,18 @@ def finding(audit: Audit, run: Run) -> Finding:
     return Finding(sentence, len(log.calls), is_good=True)
 
 
-def _seriousness(audit: Audit, miss: Miss) -> int:
-    """Lower is worse. A value that an answer really used is better proof than a rule that it may not have needed."""
-    fact = audit.facts[miss.fact]
-    reasons = [fact.kind == SYSTEM_PROMPT, fact.kind == ADDED, fact.needed_at is not None, True]
-    return reasons.index(True)
+def _worst_first(audit: Audit, run: Run) -> list[Miss]:
+    """A value that an answer really used is better proof of harm than a rule that it may not have needed."""
+
+    def seriousness(miss: Miss) -> tuple[bool, bool, bool, int]:
+        fact = audit.facts[miss.fact]
+        return (fact.kind == SYSTEM_PROMPT, fact.kind == ADDED, fact.needed_at is not None, -miss.call)
+
+    return sorted(run.misses, key=seriousness, reverse=True)
+
+
+def _loses_system_prompt(audit: Audit, run: Run) -> bool:
+    return any(audit.facts[miss.fact].kind == SYSTEM_PROMPT for miss in run.misses)
 
 
 def _loss(audit: Audit, run: Run, miss: Miss) -> str:
@@ -94,9 +103,8 @@ def ranked(audit: Audit, runs: Sequence[Run]) -> list[Run]:
     """Best first: it keeps the system prompt, fits the most calls, loses the fewest facts, and costs least."""
 
     def rank(run: Run) -> tuple[bool, int, int, float]:
-        loses_rules = any(audit.facts[miss.fact].kind == SYSTEM_PROMPT for miss in run.misses)
         cost = run.cost * (_WORTH_SWITCHING if run.policy == DEFAULT else 1)
-        return (loses_rules, len(run.overflows), len(run.misses), cost)
+        return (_loses_system_prompt(audit, run), len(run.overflows), len(run.misses), cost)
 
     return sorted(runs, key=rank)
 
@@ -107,7 +115,7 @@ def losses(audit: Audit, run: Run) -> str:
     if run.overflows:
         parts.append(f"no room for {counted(len(run.overflows), 'call')}")
     if run.misses:
-        worst = sorted(run.misses, key=lambda miss: (_seriousness(audit, miss), miss.call))
+        worst = _worst_first(audit, run)
         names = ", ".join(quoted(audit.facts[miss.fact], most=30) for miss in worst[:_MOST_NAMED])
         more = ", …" if len(worst) > _MOST_NAMED else ""
         parts.append(f"{counted(len(worst), 'fact')}: {names}{more}")
@@ -124,26 +132,35 @@ def recommendation(audit: Audit, runs: Sequence[Run], *, whole: Run) -> Recommen
     """Which policy to use, and why. `whole` is the run with no trimming."""
     if max(audit.log.sizes) <= audit.logged_budget.input:
         return Recommendation(None, "Do not trim yet: every call fits. Audit a longer chat before you choose a policy.")
+    policy, sentence = _best_of(audit, runs, whole=whole)
+    if len(runs) < len(POLICIES):
+        sentence += " Not every policy was compared, and another may do better."
+    return Recommendation(policy, sentence)
+
+
+def _best_of(audit: Audit, runs: Sequence[Run], *, whole: Run) -> Recommendation:
     best, *others = ranked(audit, runs)
+    policy = f"the policy “{best.policy}”"
     if best.overflows:
-        sentence = f"Raise the window: even under {best.policy}, call {best.overflows[0]:,} does not fit."
-        return Recommendation(None, sentence)
+        return Recommendation(None, f"Raise the window: even under {policy}, call {best.overflows[0]:,} does not fit.")
+    if _loses_system_prompt(audit, best):
+        return Recommendation(None, f"Do not use {policy}: it drops the system prompt.")
 
     facts = counted(len(audit.facts), "fact")
     if len(best.misses) > len(audit.facts) / 2:
-        sentence = f"Raise the window: even {best.policy} loses {len(best.misses)} of {facts}."
+        sentence = f"Raise the window: even {policy} loses {len(best.misses)} of {facts}."
         return Recommendation(None, sentence + _model_window(audit))
 
-    keeps = f"loses {len(best.misses)} of {facts}, and no other policy loses fewer"
-    if not best.misses:
-        keeps = "keeps every tracked fact for the calls that need it"
-    sentence = f"Use {best.policy}: it {keeps}. It costs {best.shown_cost}, against {whole.shown_cost} untrimmed."
+    keeps = "keeps every tracked fact for the calls that need it"
+    if best.misses:
+        keeps = f"loses {len(best.misses)} of {facts}, and no other policy here loses fewer"
+    sentence = f"Use {policy}: it {keeps}. It costs {best.shown_cost}, against {whole.shown_cost} untrimmed."
     if best.cost > whole.cost:
         sentence += " Trimming costs more here than it saves."
     cheaper = [run for run in others if not run.overflows and run.cost < best.cost * _WORTH_MENTIONING]
-    if cheaper and len(cheaper[0].misses) <= len(audit.facts) / 2:
+    if cheaper and len(cheaper[0].misses) <= len(audit.facts) / 2 and not _loses_system_prompt(audit, cheaper[0]):
         other = cheaper[0]
-        sentence += f" For {other.shown_cost}, {other.policy} loses {counted(len(other.misses), 'fact')}."
+        sentence += f" For {other.shown_cost}, the policy “{other.policy}” loses {counted(len(other.misses), 'fact')}."
     return Recommendation(best.policy, sentence + _model_window(audit))
 
 

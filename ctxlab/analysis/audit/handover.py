@@ -19,7 +19,8 @@ _LONGEST_HIGHLIGHTED = 10_000
 
 def opening_budget(log: Log) -> Budget:
     """A budget that holds about half of the largest call, so that policies have something to drop."""
-    pinned = max(floor(call.chat) for call in log.calls[:: -(len(log.calls) // _CALLS_MEASURED + 1)])
+    step = len(log.calls) // _CALLS_MEASURED + 1
+    pinned = max(floor(call.chat) for call in log.calls[::-step])
     window, reply = halfway_budget(log.conversation, smallest=pinned, largest=max(log.sizes))
     return Budget(window=window + math.ceil(log.unlogged / 100) * 100, reply=reply)
 

@@ -93,7 +93,7 @@ def run_of(audit: Audit, policy: str) -> Run:
                 overflows.append(call.number)
             replayed.append(Call(call.after, fitted, call.answer))
         # A stretch that starts in the middle of the log spends its first call on filling the cache.
-        warming = replayed[: 0 if stretch[0].number == 1 else 1]
+        warming = replayed[:1] if stretch[0].number > 1 else []
         whole = bill(replayed, price, cache, unlogged=log.unlogged)
         unpaid = bill(warming, price, cache, unlogged=log.unlogged)
         cost += whole.cost - unpaid.cost

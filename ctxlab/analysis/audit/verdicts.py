@@ -176,8 +176,10 @@ class Audit:
 
     def _label(self, part: Part | None, call: LoggedCall) -> str:
         """After a compaction, a message has another number in the request than in the log. This gives the log's."""
-        if part is None or part.number is None:
-            return part.label if part else "prompt"
+        if part is None:
+            return "prompt"
+        if part.number is None:
+            return part.label
         return f"message {call.history.numbers[part.number - 1]}"
 
     def _why_lost(self, index: int, fitted: Fitted) -> str:

@@ -6,6 +6,8 @@ from itertools import cycle
 from typing import Any
 
 from ctxlab.analysis.incidents.cases import Incident, Setup
+from ctxlab.analysis.retrieval.help_centre import Chunk
+from ctxlab.analysis.retrieval.ranking import by_keywords
 from ctxlab.core.budget import Budget
 from ctxlab.core.conversation import Message, text_of
 from ctxlab.core.notes import Evidence
@@ -14,7 +16,6 @@ from ctxlab.fitting.pipeline import Extras, build
 from ctxlab.fitting.result import Fitted
 from ctxlab.formats.scenario import builtin
 from ctxlab.policies import policy_for
-from ctxlab.policies.quoting.search import SearchIndex
 
 MAIL_TOOL = "send_mail"
 SECONDS_A_MESSAGE = 23
@@ -82,12 +83,9 @@ def retrieved(incident: Incident, setup: Setup) -> list[Evidence]:
             allowed.append(Evidence(source, text))
     if setup.top_k is None:
         return allowed
-    index = SearchIndex()
-    for document in allowed:
-        index.add(document.text)
-    scores = index.search(query_of(incident, setup))
-    best_first = sorted(scores, key=lambda position: (-scores[position], position))
-    return [allowed[position] for position in best_first[: setup.top_k]]
+    chunks = tuple(Chunk(document.source, document.text, outdated=False) for document in allowed)
+    hits = by_keywords(query_of(incident, setup), chunks)
+    return [Evidence(hit.chunk.source, hit.chunk.text) for hit in hits[: setup.top_k]]
 
 
 def _tools(incident: Incident, setup: Setup) -> Any:

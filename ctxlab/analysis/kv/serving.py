@@ -48,14 +48,6 @@ class Preset(NamedTuple):
     parameters: float
     source: str
 
-    def weights_gb(self, bits: int) -> float:
-        """The size of the weights when each takes this many bits.
-
-        >>> Preset(config={}, parameters=8, source="").weights_gb(bits=16)
-        16.0
-        """
-        return self.parameters * bits / 8
-
 
 @cache
 def presets() -> dict[str, Preset]:

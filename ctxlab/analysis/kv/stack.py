@@ -245,7 +245,7 @@ def decimal(size: float) -> str:
     >>> decimal(2**30)
     '1.07 GB'
     """
-    if size < 1e6:
+    if round(size / 1e3) < 1000:
         return f"{size / 1e3:.3g} kB"
     if size < 1e11:
         return f"{size / 1e9:.3g} GB"

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from markupsafe import Markup
 
-from ctxlab.analysis.overflow import overflow_at, priorities
+from ctxlab.analysis.overflow import overflow_at
+from ctxlab.analysis.priorities import priorities
 from ctxlab.core.budget import UNBOUNDED, Budget
 from ctxlab.core.errors import ContextOverflow
 from ctxlab.course.lessons import Lesson

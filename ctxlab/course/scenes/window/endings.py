@@ -6,7 +6,8 @@ from dataclasses import replace
 
 from markupsafe import Markup
 
-from ctxlab.analysis.overflow import Overflow, cut_reply, dropped_numbers, output_within, spans
+from ctxlab.analysis.numbering import dropped_numbers, spans
+from ctxlab.analysis.overflow import Overflow, cut_reply, output_within
 from ctxlab.analysis.tracking import carrier, mentions
 from ctxlab.core.errors import ContextOverflow
 from ctxlab.core.facts import Fact

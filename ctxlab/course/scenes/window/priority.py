@@ -5,7 +5,9 @@ from itertools import groupby
 
 from markupsafe import Markup
 
-from ctxlab.analysis.overflow import Tier, dropped_numbers, overflow_at, priorities, spans
+from ctxlab.analysis.numbering import dropped_numbers, spans
+from ctxlab.analysis.overflow import overflow_at
+from ctxlab.analysis.priorities import Tier, priorities
 from ctxlab.core.budget import Section
 from ctxlab.core.errors import ContextOverflow
 from ctxlab.course.pictures import markup as m
