@@ -1,1 +1,1 @@
-"""The course: lesson text from data files, and the examples, figures and challenges that the engine computes."""
+"""The course: lessons from data files, the scenes that draw their steps, and the player that shows them."""

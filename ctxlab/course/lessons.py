@@ -15,7 +15,7 @@ from ctxlab.core.paths import DATA
 from ctxlab.course.lesson_files import CourseFile, LessonFile, QuizTable, read_lesson_file
 from ctxlab.course.scene import Picture, scene_modules, scene_named
 from ctxlab.course.steps import Step
-from ctxlab.course.words import Lookup, Words, as_html, as_text, flattened
+from ctxlab.course.words import Lookup, Words, as_html, as_text
 
 FOLDER = DATA / "lessons"
 #: The lesson that the address "/" opens.
@@ -83,16 +83,11 @@ class Lesson:
         with self.naming_mistakes_at("words"):
             return Words([self.file.words, course_file().words])
 
-    def words_for(self, scene_name: str, *, overrides: Mapping[str, Any] | None = None) -> Words:
+    @cache  # noqa: B019 - lessons last as long as the process does.
+    def words_for(self, scene_name: str) -> Words:
         """A scene that was written for another lesson brings that lesson's wording, unless this one has its own."""
         home = _shipped_lessons().get(scene_name.partition(".")[0].replace("_", "-"))
-        words = Words([self.file.words, home.file.words if home else {}, course_file().words])
-        for key, wording in flattened(overrides or {}).items():
-            # A control's stop may be given wording that it did not have, so only the control itself must be known.
-            if key not in words and f"{key.rpartition('.')[0]}.label" not in words:
-                raise unknown("key of [words]", key, words.wording)
-            words.wording[key] = wording
-        return words
+        return Words([self.file.words, home.file.words if home else {}, course_file().words])
 
     def draw(self, scene_name: str, /, **settings: Any) -> Picture:
         """Any scene in this lesson's words. The picture's figures include its settings.
@@ -100,10 +95,7 @@ class Lesson:
         >>> lessons()["start"].draw("chat.two_sides", chat="refund", window=100).figures["tokens"]
         80
         """
-        scene = scene_named(scene_name)
-        resolved = scene.resolve(settings, folder=self.folder)
-        picture = scene.draw(self._words_by_module(scene_name.partition(".")[0]), **resolved)
-        return Picture(picture.html, figures={**resolved, **picture.figures})
+        return scene_named(scene_name).picture(self.words_for(scene_name), settings, folder=self.folder)
 
     def lookup(self, figures: Mapping[str, object] | None = None) -> Lookup:
         """Finds what a placeholder names: one of these figures, or `name.figure` from the lesson's `[figures]`."""
@@ -111,14 +103,14 @@ class Lesson:
         def find(name: str) -> object:
             group, dot, figure = name.partition(".")
             if not dot:
-                known = figures or {}
+                figure, known = name, figures or {}
             elif group in self.file.figures:
                 known = self._named_figures(group)
             else:
                 raise unknown("table of [figures]", group, self.file.figures)
-            if (figure or name) not in known:
-                raise unknown("figure", figure or name, known)
-            return known[figure or name]
+            if figure not in known:
+                raise unknown("figure", figure, known)
+            return known[figure]
 
         return find
 
@@ -154,6 +146,7 @@ class Lesson:
 
     @contextmanager
     def naming_mistakes_at(self, key: str) -> Iterator[None]:
+        """Put the file and the key into any CtxlabError. Where these are nested, the innermost names it."""
         try:
             yield
         except LessonMistake:
@@ -182,18 +175,9 @@ class Lesson:
 
     def _check_borrowed_words(self) -> None:
         """A lesson with no scenes of its own can only reword what others say, so any other key is misspelt."""
-        known = flattened(course_file().words)
-        for lesson in _shipped_lessons().values():
-            if lesson.has_own_scenes:
-                known.update(flattened(lesson.file.words))
+        tables = [lesson.file.words for lesson in _shipped_lessons().values() if lesson.has_own_scenes]
         with self.naming_mistakes_at("words"):
-            for key in flattened(self.file.words):
-                if key not in known and f"{key.rpartition('.')[0]}.label" not in known:
-                    raise unknown("key of [words]", key, known)
-
-    @cache  # noqa: B019 - lessons last as long as the process does.
-    def _words_by_module(self, module: str) -> Words:
-        return self.words_for(module)
+            Words([*tables, course_file().words]).check_replacements(self.file.words)
 
     @cache  # noqa: B019
     def _named_figures(self, name: str) -> Mapping[str, object]:

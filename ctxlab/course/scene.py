@@ -9,14 +9,16 @@ from functools import cache
 from importlib import import_module
 from pathlib import Path
 from pkgutil import iter_modules
-from typing import Any
+from typing import Any, TypeVar
 
 from ctxlab.analysis.opening import round_to_digits, with_facts, with_opening_budget
 from ctxlab.core.errors import CtxlabError, unknown, whole_number
+from ctxlab.course.words import Words
 from ctxlab.formats import read_file
 from ctxlab.formats.scenario import Scenario, builtin
 
 Settings = Mapping[str, Any]
+T = TypeVar("T")
 
 BUILT_IN_CHATS = ("refund", "billing")
 _SCENES_PACKAGE = "ctxlab.course.scenes"
@@ -129,6 +131,12 @@ class Scene:
                 raise CtxlabError(f"The setting {key!r} is wrong. {error}") from None
         return resolved
 
+    def picture(self, words: Words, given: Settings, *, folder: Path) -> Picture:
+        """The picture for these settings. Its figures include every setting."""
+        settings = self.resolve(given, folder=folder)
+        drawn = self.draw(words, **settings)
+        return Picture(drawn.html, figures={**settings, **drawn.figures})
+
 
 def scene(**settings: Setting) -> Callable[[Callable[..., Picture]], Scene]:
     """Make a function a scene with these settings.
@@ -136,8 +144,8 @@ def scene(**settings: Setting) -> Callable[[Callable[..., Picture]], Scene]:
     >>> @scene(size=Slider(default=2, stops=range(1, 5)))
     ... def square(words, *, size):
     ...     return Picture("#" * size, figures={"area": size * size})
-    >>> square.draw(None, **square.resolve({"size": 3}, folder=Path())).figures
-    {'area': 9}
+    >>> square.picture(Words([]), {"size": 3}, folder=Path()).figures
+    {'size': 3, 'area': 9}
     """
     return lambda draw: Scene(draw, settings)
 
@@ -164,6 +172,15 @@ def scene_named(name: str) -> Scene:
     if name not in scenes:
         raise unknown("scene", name, scenes)
     return scenes[name]
+
+
+def one_of(items: Sequence[T], number: int, *, setting: str = "wording") -> T:
+    """The item that a setting names by its number, from 1.
+
+    >>> one_of(["Hello", "Hi"], 2)
+    'Hi'
+    """
+    return items[whole_number(f"The {setting}", number, least=1, most=len(items)) - 1]
 
 
 def spread(first: int, last: int, *, stops: int = 40) -> list[int]:

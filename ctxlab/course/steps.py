@@ -58,7 +58,9 @@ class Step:
     @cached_property
     def words(self) -> Words:
         with self._naming_mistakes_at("words"):
-            return self.lesson.words_for(self.table.scene, overrides=self.table.words)
+            usual = self.lesson.words_for(self.table.scene)
+            usual.check_replacements(self.table.words)
+            return Words([self.table.words, usual.wording])
 
     @cached_property
     def given(self) -> dict[str, Any]:
@@ -72,9 +74,8 @@ class Step:
     @cached_property
     def settings(self) -> dict[str, Any]:
         """Every setting of the scene, as the step opens."""
-        scene = self.scene
         with self._naming_mistakes_at("set"):
-            return scene.resolve(self.given, folder=self.lesson.folder)
+            return self.scene.resolve(self.given, folder=self.lesson.folder)
 
     @cached_property
     def controls(self) -> list[Control]:
@@ -103,11 +104,10 @@ class Step:
     @cached_property
     def opening(self) -> Picture:
         """The picture as the step opens. It is checked against what the step claims."""
-        settings, words = self.settings, self.words
         with self._naming_mistakes_at("scene"):
-            picture = self.scene.draw(words, **settings)
+            picture = self.picture({})
         with self._naming_mistakes_at("check"):
-            if false_claims := unmet(self.table.check, self.lesson.lookup({**settings, **picture.figures})):
+            if false_claims := unmet(self.table.check, self.lesson.lookup(picture.figures)):
                 raise CtxlabError(f"The engine finds that {', and '.join(false_claims)}.")
         return picture
 
@@ -145,9 +145,7 @@ class Step:
     def picture(self, changes: Settings) -> Picture:
         """The picture with some settings changed. Its figures include all the settings."""
         opened = {control.key: self.settings[control.key] for control in self.controls}
-        settings = self.scene.resolve({**self.given, **opened, **changes}, folder=self.lesson.folder)
-        picture = self.scene.draw(self.words, **settings)
-        return Picture(picture.html, figures={**settings, **picture.figures})
+        return self.scene.picture(self.words, {**self.given, **opened, **changes}, folder=self.lesson.folder)
 
     def picture_or_error(self, changes: Settings) -> Picture:
         """A position at which nothing can be drawn, such as too small a window, shows why. It has no figures."""
@@ -166,7 +164,7 @@ class Step:
             return self.picture(table.settings)
 
     def frame(self, changes: Settings) -> Frame:
-        picture = self.picture_or_error(changes)
+        picture = self.picture_or_error(changes) if changes else self.opening
         challenge = self.table.challenge
         if challenge is None or not picture.figures:
             return Frame(picture.html)
@@ -201,12 +199,11 @@ class Step:
 
     @cached_property
     def _lookup(self) -> Lookup:
-        return self.lesson.lookup({**self.settings, **self.opening.figures})
+        return self.lesson.lookup(self.opening.figures)
 
     def _html(self, markdown: str, *, key: str, inline: bool = False) -> str:
-        lookup = self._lookup
         with self._naming_mistakes_at(key):
-            return as_html(markdown, lookup, inline=inline)
+            return as_html(markdown, self._lookup, inline=inline)
 
     def _naming_mistakes_at(self, key: str) -> AbstractContextManager[None]:
         return self.lesson.naming_mistakes_at(f"step {self.number} > {key}")

@@ -115,6 +115,14 @@ class Words:
         """Plain text, for a label or a chart."""
         return as_text(self._wording(key), lookup_in(values))
 
+    def check_replacements(self, table: Mapping[str, Any]) -> None:
+        """Raise CtxlabError if the table rewords a key that is not here, since that key must be misspelt."""
+        for key in flattened(table):
+            # A control's stop may be given wording that it did not have, so only the control itself must be known.
+            control = key.rpartition(".")[0]
+            if key not in self and f"{control}.label" not in self:
+                raise unknown("key of [words]", key, self.wording)
+
     def _wording(self, key: str) -> str:
         if key not in self.wording:
             raise unknown("key of [words]", key, self.wording)

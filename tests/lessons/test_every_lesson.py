@@ -5,6 +5,7 @@ import pytest
 from ctxlab.course.answers import recordings
 from ctxlab.course.answers.make import prompts_shown
 from ctxlab.course.lessons import START, lessons, quiz
+from ctxlab.course.scene import Slider
 from ctxlab.ui.shell import script_of
 from tests.pages import alerts, text_of, visit
 
@@ -34,6 +35,15 @@ def test_every_position_of_every_control_draws(lesson):
         drawn = [step.frame(position).html for position in step.positions()]
         assert not [html for html in drawn if 'role="alert"' in html], step.number
         assert len(drawn) == 1 or len(set(drawn)) > 1, step.number
+
+
+@every_lesson
+def test_a_number_beyond_a_sliders_stops_gives_a_picture_or_a_message(lesson):
+    for step in lesson.steps:
+        for key, setting in step.scene.settings.items():
+            if isinstance(setting, Slider):
+                assert step.frame({key: 0}).html
+                assert step.frame({key: 99}).html
 
 
 @every_lesson

@@ -87,6 +87,7 @@ def test_a_file_saved_on_windows_reads_the_same(folder, encoding):
         ("dropped = 0", "droped = 0", "step 1 > challenge"),
         ("solution = { last = 40 }", "solution = { last = 20 }", "challenge.*does not reach"),
         ('["0", "1"]', '["0", "2"]', "step 1 > predict.*'1'"),
+        ('["last"]', '["last"]\nwords = { chat.hole = "All." }', "step 1 > words.*chat.whole"),
         ("[[steps]]", '[words.chat]\nlost_nmed = "Gone."\n[[steps]]', "words.*lost_named"),
     ],
 )

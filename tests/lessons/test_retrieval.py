@@ -132,9 +132,7 @@ def test_any_typed_question_is_searched_and_stays_text():
         assert ("Outdated text is inside" in picture.html) == any(chunk.outdated for chunk in in_prompt)
 
 
-def test_bad_settings_get_a_message():
-    with pytest.raises(CtxlabError, match="from 1 to 10"):
-        LESSON.draw("retrieval.top_k", wording=11)
+def test_a_question_with_no_recorded_embedding_gets_a_message():
     with pytest.raises(CtxlabError, match="No embedding is recorded"):
         search(Question("Nobody has asked this."), method="embeddings", k=1)
 

@@ -1,1 +1,1 @@
-"""What a real model says about a fitted prompt: the questions, the verdicts and the recordings."""
+"""What real models did: their recorded replies and internals, and verdicts on what they say."""

@@ -123,6 +123,15 @@ def append(path: Path, recording: Recording) -> None:
         file.write(recording.line())
 
 
+def short_name(model: str) -> str:
+    """A model's name without its maker's.
+
+    >>> short_name(LARGER_MODEL)
+    'SmolLM3-3B'
+    """
+    return model.rpartition("/")[2]
+
+
 def says(recording: Recording | None, fact: Fact) -> bool:
     """Whether the reply holds the fact. A reply that was never recorded holds nothing.
 

@@ -46,7 +46,6 @@ class Series(NamedTuple):
     name: object
     colour: str
     points: Sequence[tuple[float, float]]
-    dashed: bool = False
     #: Whether the area under it is shaded.
     shaded: bool = False
 
@@ -92,7 +91,7 @@ def lines(series: Sequence[Series], *, x: Axis, y: Axis) -> Markup:
         if line.shaded and line.points:
             left, right = x.place(line.points[0][0]), x.place(line.points[-1][0])
             paths.append(f'<polygon class="area c-{line.colour}" points="{left:.1f},100 {points} {right:.1f},100"/>')
-        paths.append(f'<polyline class="c-{line.colour}{" dashed" * line.dashed}" points="{points}"/>')
+        paths.append(f'<polyline class="c-{line.colour}" points="{points}"/>')
         if line.name and line.points:
             names.append(pin(line.name, line.points[-1], x=x, y=y, colour=line.colour))
     picture = f'<svg viewBox="0 0 100 100" preserveAspectRatio="none" aria-hidden="true">{"".join(paths)}</svg>'

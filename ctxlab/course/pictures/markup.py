@@ -11,10 +11,6 @@ from urllib.parse import urlencode
 from markupsafe import Markup, escape
 
 from ctxlab.core.budget import Section
-from ctxlab.core.conversation import readable
-from ctxlab.core.plurals import counted
-from ctxlab.fitting.result import Fitted
-from ctxlab.tokens.schemas import format_text, tools_text
 
 #: One colour means one section everywhere. White text has a contrast of 4.5 or more on each.
 COLOURS = {
@@ -26,22 +22,16 @@ COLOURS = {
     Section.EVIDENCE: "#0e7c86",
     Section.QUESTION: "#c2337d",
     "reasoning": "#15803d",
-    "right": "#15803d",
     # For what is not a section of a prompt.
     "plain": "#5b7290",
-    "cached": "#6b7d16",
     "over": "#c93030",
-    "faint": "#6f7480",
     "fresh": "#9aa3b5",
     "weights": "#565c69",
     "cache": "#6b7d16",
-    "unused": "#8a6d5a",
 }
 COLOUR_CLASSES = "".join(f".c-{name} {{ --c: {colour}; }}" for name, colour in COLOURS.items())
 #: A picture shows this many characters of one message. Downloads are whole.
 LONGEST = 12_000
-#: A picture shows this many messages of one prompt.
-MOST_PARTS = 300
 
 #: Sizes by the name of their colour.
 Sizes = Mapping[str, float] | Mapping[Section, int]
@@ -254,21 +244,3 @@ def _any_of(phrases: Sequence[str]) -> re.Pattern[str]:
 def passage(colour: str, head: str, words: str, marked: Sequence[str] = ()) -> Markup:
     """A coloured block of text under a small heading."""
     return div(f"part c-{colour}", tag("small", "", head), text(words, marked))
-
-
-def prompt(fitted: Fitted, marked: Sequence[str] = (), *, label: str = "The exact prompt") -> Markup:
-    """A prompt message by message, each in the colour of its section."""
-    shown = fitted.parts[-MOST_PARTS:]
-    hidden = len(fitted.parts) - len(shown)
-    pieces = []
-    if hidden:
-        pieces.append(note(f"The first {hidden:,} messages are not shown."))
-    if fitted.schemas:
-        schemas = tools_text(fitted.chat.request) + format_text(fitted.chat.request)
-        pieces.append(passage(Section.TOOLS, f"tool schemas · {counted(fitted.schemas, 'token')}", schemas))
-    for part in shown:
-        head = f"{part.message['role']} · {part.label} · {counted(part.tokens, 'token')}"
-        pieces.append(passage(part.section, head, readable(part.message), marked))
-    if start := fitted.chat.counter.start:
-        pieces.append(passage(Section.QUESTION, f"markers that start the reply · {counted(start, 'token')}", ""))
-    return scrolling(label, *pieces)

@@ -14,7 +14,7 @@ from ctxlab.core.budget import UNBOUNDED, Section
 from ctxlab.core.conversation import calls_of, text_of
 from ctxlab.core.facts import Fact
 from ctxlab.core.notes import split_marked
-from ctxlab.course.answers.recordings import Recording
+from ctxlab.course.answers.recordings import Recording, short_name
 from ctxlab.course.pictures import markup as m
 from ctxlab.course.words import Words
 from ctxlab.fitting.result import Fitted, Part
@@ -33,6 +33,8 @@ MOST_STRIPS = 48
 MOST_DROPPED = 3
 _FULL_CHARACTERS = 110
 _BRIEF_CHARACTERS = 52
+#: In a long chat a note stands for many messages, so more of it is shown.
+_NOTE_CHARACTERS = 220
 
 
 class Row(NamedTuple):
@@ -180,7 +182,7 @@ def answer(
     """
     if recording is None:
         return m.div("answer", m.note(words("answer.none")))
-    source = words("answer.recorded", model=recording.model.name.rpartition("/")[2])
+    source = words("answer.recorded", model=short_name(recording.model.name))
     head = [m.tag("span", "", source)]
     if verdict:
         head.append(m.tag("span", "", verdict) if good is None else m.mark(good, verdict))
@@ -200,11 +202,23 @@ def fact_chips(fitted: Fitted, facts: Sequence[Fact]) -> Markup:
     return m.tag("ul", "fact-chips", *chips)
 
 
+def speaker_of(entry: Entry) -> str:
+    """Whose bubble a message gets. A result, and a call with no text, are the tool's."""
+    if entry.is_result or not text_of(entry.message):
+        return "tool"
+    return entry.role
+
+
+def speaker_label(words: Words, speaker: str) -> Markup:
+    """The speaker's name in bold, in the lesson's wording if it has any."""
+    key = f"speaker.{speaker}"
+    return m.tag("b", "", words(key) if key in words else speaker)
+
+
 def _row_of_entry(entry: Entry, marked: Sequence[str]) -> Row:
-    speaker = "tool" if entry.is_result or not text_of(entry.message) else entry.role
     key = f"m{entry.number}" if entry.number else "rules"
     section = Section.HISTORY if entry.number else Section.RULES
-    return Row(key, section, speaker, entry.text, entry.tokens, is_marked=m.has_any(entry.text, marked))
+    return Row(key, section, speaker_of(entry), entry.text, entry.tokens, is_marked=m.has_any(entry.text, marked))
 
 
 def _row_of_part(part: Part, marked: Sequence[str]) -> Row:
@@ -244,8 +258,10 @@ def _condensed(rows: Sequence[Row], *, is_long: bool) -> list[tuple[Row, bool]]:
 
 
 def _excerpt(row: Row, marked: Sequence[str], *, is_long: bool) -> Markup:
-    is_brief = is_long and row.section != Section.NOTES
-    return m.excerpt(row.text, marked, most=_BRIEF_CHARACTERS if is_brief else _FULL_CHARACTERS * (1 + is_long))
+    most = _FULL_CHARACTERS
+    if is_long:
+        most = _NOTE_CHARACTERS if row.section == Section.NOTES else _BRIEF_CHARACTERS
+    return m.excerpt(row.text, marked, most=most)
 
 
 def _drawn(words: Words, row: Row, marked: Sequence[str], *, is_strip: bool, is_long: bool) -> Markup:
@@ -255,10 +271,7 @@ def _drawn(words: Words, row: Row, marked: Sequence[str], *, is_strip: bool, is_
 
 
 def _labelled(words: Words, row: Row, marked: Sequence[str], *, is_long: bool) -> Markup:
-    speaker: object = row.speaker
-    if f"speaker.{row.speaker}" in words:
-        speaker = words(f"speaker.{row.speaker}")
-    return m.tag("b", "", speaker) + " " + _excerpt(row, marked, is_long=is_long)
+    return speaker_label(words, row.speaker) + " " + _excerpt(row, marked, is_long=is_long)
 
 
 def _dropped(words: Words, fitted: Fitted, marked: Sequence[str], *, is_long: bool) -> list[Markup]:

@@ -21,7 +21,7 @@ _SCRIPTS = (
     "instrument",
     "player",
 )
-_STYLES = ("base", "player", "pictures", "stage", "charts", "audit")
+_STYLES = ("base", "player", "room", "pictures", "stage", "charts", "audit")
 
 
 @cache
@@ -32,7 +32,7 @@ def script() -> str:
 
 @cache
 def styles() -> str:
-    """Every rule applies only inside an element of the class "ctx". A scene's own rules stand beside its module."""
+    """Every rule applies only inside an element of the class "ctx". A scene's own rules stand beside its code."""
     paths = [_HERE / f"{name}.css" for name in _STYLES] + sorted((_HERE.parent / "scenes").rglob("*.css"))
     rules = "\n".join(path.read_text("utf-8") for path in paths)
     return f"{(_HERE / 'page.css').read_text('utf-8')}\n.ctx {{\n{COLOUR_CLASSES}\n{rules}\n}}"

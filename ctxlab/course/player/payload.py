@@ -88,7 +88,7 @@ def _control_data(control: Control) -> dict[str, Any]:
     if isinstance(control.setting, Slider):
         data["plays"] = control.setting.plays
     if isinstance(control.setting, Text):
-        data.update(samples=control.values, longest=control.setting.longest, lines=control.setting.lines)
+        data.update(samples=control.values, lines=control.setting.lines)
     return data
 
 

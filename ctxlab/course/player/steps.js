@@ -120,7 +120,7 @@ function stepsView(player, query) {
       step.solution && element("p", { class: "kicker" }, say("challenge")),
       element("h1", { html: step.heading }),
       element("div", { html: step.text }),
-      step.solution && button(say("show_solution"), solve, { class: "quiet" }),
+      step.solution && button(say("show_solution"), () => moveTo(step.solution), { class: "quiet" }),
       ...(step.courseMap && !page.alone ? shortcuts(player) : []),
     ];
   }
@@ -150,10 +150,6 @@ function stepsView(player, query) {
     for (const made of controls) made.show(visit.positions[made.key]);
     repaint();
     writeUrl();
-  }
-
-  function solve() {
-    moveTo(step.solution);
   }
 
   function repaint() {

@@ -65,7 +65,8 @@ class Room:
 
 
 class Rooms:
-    """
+    """Every open room, by its code.
+
     >>> rooms = Rooms()
     >>> room = rooms.open("K7M2QX", key="A" * 20)
     >>> for option in (1, 0):

@@ -1,9 +1,11 @@
 """Scenes that work on any chat, so that a lesson can use them with a scenario file of its own."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
+from ctxlab.analysis.edits import audit
 from ctxlab.analysis.opening import window_range
-from ctxlab.analysis.tracking import carrier, mentions
 from ctxlab.core.budget import UNBOUNDED
 from ctxlab.core.facts import Fact
 from ctxlab.course.pictures import markup as m
@@ -15,57 +17,68 @@ from ctxlab.fitting.result import Fitted
 from ctxlab.formats.scenario import Scenario
 from ctxlab.policies import POLICIES, LastN
 
+#: A caption names the lost facts up to this many, and only counts them beyond it.
+_MOST_NAMED_FACTS = 2
 
-def message_numbers(settings: Settings) -> list[int]:
+
+def _message_numbers(settings: Settings) -> list[int]:
     return spread(1, settings["chat"].chat.length)
 
 
-def last_message(settings: Settings) -> int:
+def _last_message(settings: Settings) -> int:
     return int(settings["chat"].chat.length)
 
 
-def windows(settings: Settings) -> list[int]:
+def _windows(settings: Settings) -> list[int]:
     """From room for only what is pinned, to room for the whole chat."""
     return round_sizes(*window_range(settings["chat"]))
 
 
-@scene(
-    chat=Chat(default="refund"),
-    policy=Choice(default="sliding", options=list(POLICIES)),
-    window=Slider(default=lambda settings: settings["chat"].window, stops=windows),
-    message=Slider(default=last_message, stops=message_numbers, plays=True),
-)
+# Settings for any scene that declares a `chat` before them.
+POLICY = Choice(default="sliding", options=list(POLICIES))
+WINDOW = Slider(default=lambda settings: settings["chat"].window, stops=_windows)
+MESSAGES = Slider(default=_last_message, stops=_message_numbers)
+PLAYED_MESSAGES = replace(MESSAGES, plays=True)
+
+
+@scene(chat=Chat(default="refund"), policy=POLICY, window=WINDOW, message=PLAYED_MESSAGES)
 def two_sides(words: Words, *, chat: Scenario, policy: str, window: int, message: int) -> Picture:
     """The chat up to one message, fitted into a window by a policy."""
     budget = replace(chat.budget, window=window)
     return fitted_picture(words, build(chat.chat.upto(message), budget, POLICIES[policy]), chat.facts)
 
 
-@scene(chat=Chat(default="billing"), last=Slider(default=last_message, stops=message_numbers))
+@scene(chat=Chat(default="billing"), last=MESSAGES)
 def last_messages(words: Words, *, chat: Scenario, last: int) -> Picture:
     """The system prompt and the latest messages, however many tokens they take."""
     return fitted_picture(words, build(chat.chat, UNBOUNDED, LastN(last)), chat.facts)
 
 
-def fitted_picture(words: Words, fitted: Fitted, facts: tuple[Fact, ...]) -> Picture:
+def fitted_picture(words: Words, fitted: Fitted, facts: Sequence[Fact]) -> Picture:
     """Both sides of one prompt, and a caption on what it has lost."""
-    stated = [fact for fact in facts if mentions(fact, fitted.chat.blocks)]
-    lost = [fact.name for fact in stated if carrier(fact, fitted) is None]
-    figures = {
+    figures = figures_of(fitted, facts)
+    if figures["facts_lost"] > _MOST_NAMED_FACTS:
+        key = "chat.lost_some"
+    elif figures["facts_lost"]:
+        key = "chat.lost_named"
+    elif fitted.tokens < fitted.chat.tokens:
+        key = "chat.dropped" if figures["facts"] else "chat.dropped_no_facts"
+    else:
+        key = "chat.whole"
+    return Picture(stage.two_sides(words, fitted, facts=facts) + m.caption(words(key, **figures)), figures)
+
+
+def figures_of(fitted: Fitted, facts: Sequence[Fact]) -> dict[str, Any]:
+    """What a prompt keeps of its chat. A fact counts only once the chat has said it."""
+    found = audit(fitted, facts)
+    return {
         "tokens": fitted.tokens,
         "whole_tokens": fitted.chat.tokens,
         "messages": fitted.chat.length,
         "kept": fitted.kept,
         "dropped": fitted.chat.length - fitted.kept,
-        "facts": len(stated),
-        "facts_kept": len(stated) - len(lost),
-        "facts_lost": len(lost),
-        "lost": lost,
+        "facts": len(found.kept) + len(found.lost),
+        "facts_kept": len(found.kept),
+        "facts_lost": len(found.lost),
+        "lost": [fact.name for fact in found.lost],
     }
-    if lost:
-        caption = words("chat.lost_some" if len(lost) > 2 else "chat.lost_named", **figures)
-    elif fitted.tokens < fitted.chat.tokens:
-        caption = words("chat.dropped" if stated else "chat.dropped_no_facts", **figures)
-    else:
-        caption = words("chat.whole", **figures)
-    return Picture(stage.two_sides(words, fitted, facts=facts) + m.caption(caption), figures)

@@ -11,8 +11,8 @@ from ctxlab.core.facts import Fact
 from ctxlab.course.answers.recordings import recorded, says
 from ctxlab.course.pictures import charts, stage
 from ctxlab.course.pictures import markup as m
-from ctxlab.course.scene import Chat, Picture, Setting, Slider, Switch, scene
-from ctxlab.course.scenes.chat import last_message, message_numbers
+from ctxlab.course.scene import Chat, Picture, Setting, Slider, Switch, one_of, scene
+from ctxlab.course.scenes.chat import MESSAGES, figures_of
 from ctxlab.course.words import Words
 from ctxlab.fitting.api import prepare
 from ctxlab.fitting.evidence import RECENT
@@ -23,14 +23,13 @@ from ctxlab.policies import LastN
 from ctxlab.tokens.counted import CountedConversation
 
 _CHAT = Chat(default="billing")
-_LAST = Slider(default=last_message, stops=message_numbers)
 _MOST_ROWS = 8
 _ROW_CHARACTERS = 64
 #: The keys of `[words.probe]`. Each has a question, and the text that a right answer holds.
 PROBES = ("amount", "address", "order", "coupon", "customer")
 
 
-@scene(chat=_CHAT, last=_LAST)
+@scene(chat=_CHAT, last=MESSAGES)
 def slider(words: Words, *, chat: Scenario, last: int) -> Picture:
     """What the customer sees, beside the last messages in their frame."""
     return both_sides(words, build(chat.chat, UNBOUNDED, LastN(last)), chat.facts, last=last)
@@ -38,11 +37,11 @@ def slider(words: Words, *, chat: Scenario, last: int) -> Picture:
 
 def both_sides(words: Words, fitted: Fitted, facts: Sequence[Fact], *, last: int) -> Picture:
     """The running picture for any prompt that was asked to keep `last` messages."""
-    figures = _figures(fitted, facts)
+    figures = figures_of(fitted, facts)
     return Picture(stage.two_sides(words, fitted, facts=facts) + _caption(words, figures, last=last), figures)
 
 
-@scene(chat=_CHAT, last=_LAST)
+@scene(chat=_CHAT, last=MESSAGES)
 def timeline(words: Words, *, chat: Scenario, last: int) -> Picture:
     """Where in the chat each fact was said, and how far back the window reaches."""
     fitted = build(chat.chat, UNBOUNDED, LastN(last))
@@ -54,13 +53,14 @@ def timeline(words: Words, *, chat: Scenario, last: int) -> Picture:
         dots = []
         for entry in mentions(fact, chat.chat.blocks):
             if entry.number:
-                dots.append(m.tag("i", "kept" * is_kept, entry.number, style=f"left:{axis.place(entry.number):.1f}%"))
+                place = f"left:{axis.place(entry.number):.1f}%"
+                dots.append(m.tag("i", "kept" if is_kept else "", entry.number, style=place))
         names.append(m.div("", m.mark(is_kept, fact.name)))
         tracks.append(m.div("sw-track", *dots))
     plot = m.div("sw-plot", m.div("sw-reach", key="reach", style=reach), *tracks)
     title = m.tag("h2", "label", words("timeline.title"))
     picture = m.div("sw-timeline", title, m.div("sw-names", *names), plot, m.div("x-title", axis.title))
-    figures = _figures(fitted, chat.facts)
+    figures = figures_of(fitted, chat.facts)
     return Picture(picture + _caption(words, figures, last=last), figures)
 
 
@@ -74,7 +74,7 @@ def fields(words: Words, *, last: int, state: bool, also: dict[str, str]) -> Pic
     billing = builtin("billing")
     facts = [*billing.facts, *(Fact(name, (spelling,)) for name, spelling in also.items())]
     fitted = with_fields(words, billing.chat, last=last, state=state)
-    figures = _figures(fitted, facts)
+    figures = figures_of(fitted, facts)
     figures["field_tokens"] = sum(part.tokens for part in fitted.added)
     figures["fields"] = len(words.text("schema.fields").splitlines())
     told = stage.side(words("schema.told"), stage.fact_chips(fitted, facts), classes="sw-facts")
@@ -88,7 +88,7 @@ def asked(words: Words, *, question: int, state: bool) -> Picture:
     right = 0
     for probe in PROBES:
         right += says(recorded(probe_prompt(words, probe, state=state).messages), _fact_of(words, probe))
-    probe = PROBES[question - 1]
+    probe = one_of(PROBES, question, setting="question")
     fitted = probe_prompt(words, probe, state=state)
     fact = _fact_of(words, probe)
     reply = recorded(fitted.messages)
@@ -143,20 +143,6 @@ def _content(words: Words, part: Part, marked: Sequence[str]) -> Markup:
         return words("speaker.system")
     lines = m.div("sw-schema", m.highlighted(words.text("schema.fields"), marked))
     return m.tag("b", "", words("schema.title")) + lines
-
-
-def _figures(fitted: Fitted, facts: Sequence[Fact]) -> dict[str, int]:
-    stated = [fact for fact in facts if mentions(fact, fitted.chat.blocks)]
-    facts_kept = sum(carrier(fact, fitted) is not None for fact in stated)
-    return {
-        "tokens": fitted.tokens,
-        "whole_tokens": fitted.chat.tokens,
-        "messages": fitted.chat.length,
-        "kept": fitted.kept,
-        "facts": len(stated),
-        "facts_kept": facts_kept,
-        "facts_lost": len(stated) - facts_kept,
-    }
 
 
 def _caption(words: Words, figures: dict[str, int], *, last: int) -> Markup:

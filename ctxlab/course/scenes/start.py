@@ -11,8 +11,8 @@ from ctxlab.course.answers.recordings import Recording, recorded, says
 from ctxlab.course.pictures import markup as m
 from ctxlab.course.pictures import stage
 from ctxlab.course.pictures.ticks import ticks
-from ctxlab.course.scene import Chat, Choice, Picture, Setting, Slider, Switch, scene
-from ctxlab.course.scenes.chat import fitted_picture, last_message, message_numbers
+from ctxlab.course.scene import Chat, Choice, Picture, Setting, Slider, Switch, one_of, scene
+from ctxlab.course.scenes.chat import PLAYED_MESSAGES, fitted_picture
 from ctxlab.course.words import Words
 from ctxlab.fitting.api import prepare
 from ctxlab.fitting.pipeline import NO_EXTRAS, Extras, build
@@ -24,7 +24,7 @@ from ctxlab.policies import POLICIES, LastN
 _HISTORIES = {"whole": LastN(3), "question": LastN(1)}
 
 
-@scene(chat=Chat(default="refund"), said=Slider(default=last_message, stops=message_numbers, plays=True))
+@scene(chat=Chat(default="refund"), said=PLAYED_MESSAGES)
 def growing(words: Words, *, chat: Scenario, said: int) -> Picture:
     """The chat grows until the frame is full, and then the oldest messages leave it."""
     details = tuple(fact for fact in chat.facts if fact.kind != "constraint")
@@ -69,7 +69,7 @@ def two_requests(
         replies = [recorded(_request(told, question, name).messages) for question in wordings]
         outcomes = [says(reply, needed) for reply in replies]
         figures[f"right_with_{name}"] = sum(outcomes)
-        fitted = _request(told, wordings[wording - 1], name)
+        fitted = _request(told, one_of(wordings, wording), name)
         column = [stage.frame_of(words, fitted, facts=[needed])]
         if answered:
             column.append(_answer(words, replies[wording - 1], needed))

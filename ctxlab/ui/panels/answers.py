@@ -8,6 +8,7 @@ import streamlit as st
 from ctxlab.core.budget import Budget
 from ctxlab.course.answers.probes import REPLY_TOKENS, questions
 from ctxlab.course.pictures import markup
+from ctxlab.course.pictures.prompt import whole_prompt
 from ctxlab.course.words import Words
 from ctxlab.fitting.pipeline import build
 from ctxlab.formats.scenario import Scenario
@@ -84,4 +85,4 @@ def _summarise(words: Words, scenario: Scenario, budget: Budget) -> None:
         policy = Summarise(summariser=ModelSummariser(access.visitor_model()))
         fitted = build(scenario.chat, budget, policy)
     failure = markup.alert(fitted.failure) if fitted.failure else ""
-    live.show(failure, markup.prompt(fitted))
+    live.show(failure, whole_prompt(fitted))

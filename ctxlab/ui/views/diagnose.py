@@ -5,6 +5,7 @@ from markupsafe import Markup
 from ctxlab.analysis.incidents.cases import Setup, incident_named
 from ctxlab.analysis.incidents.outcomes import REJECTED, outcome_of
 from ctxlab.course.pictures import markup as m
+from ctxlab.course.pictures.prompt import whole_prompt
 from ctxlab.course.scenes.diagnose.inspecting import marked_in, request_picture, verdict
 from ctxlab.course.words import Words
 
@@ -20,4 +21,4 @@ def exact_prompt(words: Words, name: str, setup: Setup) -> Markup:
     case = incident_named(name)
     outcome = outcome_of(name, setup)
     label = words.text("log.not_sent" if outcome.result == REJECTED else "explore.prompt")
-    return m.caption(verdict(words, case, setup)) + m.prompt(outcome.fitted, marked_in(case, outcome), label=label)
+    return m.caption(verdict(words, case, setup)) + whole_prompt(outcome.fitted, marked_in(case, outcome), label=label)

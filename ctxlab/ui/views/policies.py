@@ -8,6 +8,7 @@ from ctxlab.analysis.edits import Audit, audit
 from ctxlab.course.answers.recordings import recorded
 from ctxlab.course.pictures import markup as m
 from ctxlab.course.pictures import stage
+from ctxlab.course.pictures.prompt import whole_prompt
 from ctxlab.course.words import Words
 from ctxlab.fitting.pipeline import attempt
 from ctxlab.fitting.result import Fitted
@@ -115,5 +116,5 @@ def exact_prompts(words: Words, scenario: Scenario, summary: str | None, window:
         if fitted is None:
             cards.append(m.card(title, words("verdict.no_fit")))
         else:
-            cards.append(m.card(title, m.prompt(fitted, label=words.text("explore.prompt_of", name=title))))
+            cards.append(m.card(title, whole_prompt(fitted, label=words.text("explore.prompt_of", name=title))))
     return m.grid(*cards, least=17)

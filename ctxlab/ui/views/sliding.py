@@ -6,6 +6,7 @@ from ctxlab.core.budget import UNBOUNDED
 from ctxlab.core.conversation import text_of
 from ctxlab.course.pictures import markup as m
 from ctxlab.course.pictures import stage
+from ctxlab.course.pictures.prompt import MOST_PARTS, whole_prompt
 from ctxlab.course.scenes.sliding_window import both_sides, with_fields
 from ctxlab.course.words import Words
 from ctxlab.fitting.evidence import RECENT
@@ -39,13 +40,13 @@ def in_full(words: Words, scenario: Scenario, source: str, *, last: int) -> Mark
     fitted = kept(words, scenario, source, last=last)
     marked = stage.spellings_of(scenario.facts)
     seen = []
-    for entry in scenario.chat.entries[-m.MOST_PARTS :]:
+    for entry in scenario.chat.entries[-MOST_PARTS:]:
         if entry.number and not entry.is_result and text_of(entry.message):
             seen.append(m.passage("history", f"{entry.role} · {entry.label}", text_of(entry.message), marked))
     title = words.text("stage.user_sees")
     return m.grid(
         m.card(title, m.scrolling(title, *seen)),
-        m.card(words("explore.prompt", tokens=fitted.tokens), m.prompt(fitted, marked)),
+        m.card(words("explore.prompt", tokens=fitted.tokens), whole_prompt(fitted, marked)),
         least=22,
     )
 

@@ -11,6 +11,7 @@ from ctxlab.core.errors import ContextOverflow
 from ctxlab.course.lessons import Lesson
 from ctxlab.course.pictures import charts, stage
 from ctxlab.course.pictures import markup as m
+from ctxlab.course.pictures.prompt import whole_prompt
 from ctxlab.course.scene import Picture, spread
 from ctxlab.course.scenes.window.budget import grid, square_size, standing
 from ctxlab.course.scenes.window.endings import ending_cards
@@ -68,7 +69,7 @@ def builder(words: Words, scenario: Scenario, budget: Budget, message: int) -> M
     head = [words(f"explore.columns.{column}") for column in ("priority", "tokens", "kept", "dropped")]
     return m.grid(
         m.card(words("priority.title"), m.table(words.text("priority.title"), head, rows, stacks=True)),
-        m.card(words("explore.prompt", tokens=fitted.tokens), m.prompt(fitted)),
+        m.card(words("explore.prompt", tokens=fitted.tokens), whole_prompt(fitted)),
         least=24,
     )
 

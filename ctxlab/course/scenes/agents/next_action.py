@@ -7,7 +7,7 @@ from ctxlab.course.answers.recordings import Recording, recorded
 from ctxlab.course.pictures import markup as m
 from ctxlab.course.pictures import stage
 from ctxlab.course.pictures.ticks import ticks
-from ctxlab.course.scene import Picture, Slider, Switch, scene
+from ctxlab.course.scene import Picture, Slider, Switch, one_of, scene
 from ctxlab.course.scenes.agents.runs import recorded_summary
 from ctxlab.course.words import Words
 
@@ -34,7 +34,7 @@ def next_action(words: Words, *, notes_file: bool, wording: int) -> Picture:
     rows += [
         _row("notes", words("speaker.summary"), summary_text),
         _row("tool_results", words("action.last_step"), decision.last_step()),
-        _row("question", words("speaker.user"), questions[wording - 1]),
+        _row("question", words("speaker.user"), one_of(questions, wording)),
     ]
     verdict = verdicts[wording - 1]
     marked = [decision.OLD_MIGRATION, decision.NEW_MIGRATION]

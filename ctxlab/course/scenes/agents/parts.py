@@ -9,6 +9,7 @@ from ctxlab.analysis.agents.simulation import PRICE, Moment, Simulation, Spent, 
 from ctxlab.core.conversation import calls_of, text_of
 from ctxlab.core.facts import Fact
 from ctxlab.core.notes import Note
+from ctxlab.course.answers.recordings import short_name
 from ctxlab.course.pictures import markup as m
 from ctxlab.course.pictures import stage
 from ctxlab.course.scenes.agents.runs import recorded_summary
@@ -85,7 +86,9 @@ def step_list(words: Words, moment: Moment, rule: Fact | None, *, most: int = 9)
 def _step(words: Words, block: Block, as_sent: Block | None, marked: list[str], *, classes: str = "") -> Markup:
     calls = calls_of(block.messages[0])
     text = "; ".join(map(action_of, calls)) or text_of(block.messages[0])
-    colour = COLOUR_OF["user" if block.role == "user" else "results" if calls else "calls"]
+    colour = COLOUR_OF["results" if calls else "calls"]
+    if block.role == "user":
+        colour = COLOUR_OF["user"]
     size = m.join([m.number(block.tokens)])
     if as_sent is None:
         classes += " gone"
@@ -108,7 +111,7 @@ def _summary(words: Words, summary: Note, marked: list[str]) -> Markup:
     head = words("run.quoted")
     # Only a summary that a model wrote has had to be read by one.
     if summary.read and (recording := recorded_summary()):
-        head = words("run.summary", model=recording.model.name.rpartition("/")[2])
+        head = words("run.summary", model=short_name(recording.model.name))
     text = m.excerpt(summary.text, marked, most=_SUMMARY_CHARACTERS)
     return m.div("agents-summary", m.tag("small", "", head), m.tag("p", "", text), key="summary")
 

@@ -20,11 +20,11 @@ def measured() -> dict[str, Any]:
     return figures
 
 
-def _numbers(settings: object) -> list[int]:
+def _call_numbers() -> list[int]:
     return [row["call"] for row in measured()["calls"]]
 
 
-@scene(call=Slider(default=lambda settings: _numbers(settings)[-1], stops=_numbers, plays=True))
+@scene(call=Slider(default=lambda settings: _call_numbers()[-1], stops=lambda settings: _call_numbers(), plays=True))
 def real_run(words: Words, *, call: int) -> Picture:
     """The size of the prompt up to one call, what had been billed by then, and who wrote the run's text."""
     rows = [row for row in measured()["calls"] if row["call"] <= max(call, 1)]
@@ -39,7 +39,7 @@ def real_run(words: Words, *, call: int) -> Picture:
         "hit_rate": now["cached"] / now["sent"],
         "user_share": characters["user"] / written,
     }
-    x = charts.Axis(title=words("call.label"), most=_numbers(None)[-1])
+    x = charts.Axis(title=words("call.label"), most=_call_numbers()[-1])
     y = charts.Axis(title=words("real.axis"), most=_AXIS_TOKENS)
     points = [(row["call"], row["prompt"]) for row in rows]
     line = charts.Series(words("real.prompt", **figures), "tool_results", points, shaded=True)

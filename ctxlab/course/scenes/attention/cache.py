@@ -7,6 +7,7 @@ from markupsafe import Markup
 
 from ctxlab.analysis import attention
 from ctxlab.course.answers.internals import ORDERS, TEXT, TOKENS, change, prompts_in, reading, with_replaced
+from ctxlab.course.answers.recordings import short_name
 from ctxlab.course.pictures import charts
 from ctxlab.course.pictures import markup as m
 from ctxlab.course.scene import Choice, Picture, Slider, Switch, scene
@@ -58,7 +59,7 @@ def changed_token(words: Words, *, changed: int, compared: bool, clickable: bool
     y = charts.numbered_axis(words("layer.label"), layers)
     chart = charts.chart(m.div("att-stacks", *stacks, style=f"--layers:{layers}"), x=x, y=y)
     html = [m.div("att-sentence att-over-columns", *chips), chart]
-    model = reading(TEXT).model.rpartition("/")[2]
+    model = short_name(reading(TEXT).model)
     if compared:
         html += [_legend(words, model=model), m.caption(words("change.after", **figures))]
     else:
@@ -78,7 +79,7 @@ def line_order(words: Words, *, order: str) -> Picture:
         reused += sum(kept)
         title = words("order.later", number=number, kept=sum(kept), tokens=len(kept))
         calls.append(_call(title, found.after, kept=kept, names=names))
-    legend = _legend(words, model=reading(TEXT).model.rpartition("/")[2])
+    legend = _legend(words, model=short_name(reading(TEXT).model))
     html = [m.div("att-calls", *calls), legend, m.caption(words("order.caption", reused=reused))]
     return Picture(m.join(html), figures={"reused": reused})
 

@@ -36,7 +36,9 @@ def removed_token(words: Words, *, removed: int) -> Picture:
     figures = parts.strongest_look(found, head=head, read=read)
     right = found.candidates[-1][0].token == FACT
     has_fact = FACT in found.tokens
-    verdict = "right" if right else "other" if has_fact else "invented"
+    verdict = "right"
+    if not right:
+        verdict = "other" if has_fact else "invented"
     written = m.div(
         "answer right" if right else "answer wrong",
         m.div("source", m.tag("span", "", words("written.title")), m.mark(right, words(f"written.{verdict}"))),

@@ -8,6 +8,7 @@ from ctxlab.analysis import attention
 from ctxlab.analysis.attention import Head
 from ctxlab.core.errors import CtxlabError
 from ctxlab.course.answers.internals import FACT, TEXT, TOKENS, reading
+from ctxlab.course.answers.recordings import short_name
 from ctxlab.course.pictures import charts
 from ctxlab.course.pictures import markup as m
 from ctxlab.course.words import Words
@@ -42,7 +43,7 @@ def shown(token: str) -> str:
 def source(words: Words, found: Reading, head: Head | None) -> Markup:
     """Which model, layer and head a picture shows."""
     layers, heads = found.weights.shape[:2]
-    model = found.model.rpartition("/")[2]
+    model = short_name(found.model)
     if head is None:
         return words("source.average", model=model, heads=layers * heads)
     return words("source.head", model=model, layer=head.layer, head=head.head)
@@ -67,7 +68,11 @@ def triangle(
             rows.append(m.div("att-row att-unread", name))
             continue
         cells = _cells(weights[number - 1][:number], with_numbers=number == read and roomy)
-        state = "att-now" if number == read else "att-idle" if number <= idle else ""
+        state = ""
+        if number == read:
+            state = "att-now"
+        elif number <= idle:
+            state = "att-idle"
         rows.append(m.div(f"att-row {state}", name, cells))
     names = [m.tag("small", "", shown(token)) for token in found.tokens[:read]]
     rows.append(m.div("att-row att-columns", m.tag("span", "", words("triangle.columns")), *names))

@@ -13,17 +13,14 @@ from ctxlab.analysis.replay import Call
 from ctxlab.analysis.tracking import carrier
 from ctxlab.course.pictures import charts, stage
 from ctxlab.course.pictures import markup as m
-from ctxlab.course.scene import Choice, Picture, Setting, Slider, Switch, scene
-from ctxlab.course.scenes.chat import windows
+from ctxlab.course.scene import Picture, Setting, Switch, scene
+from ctxlab.course.scenes.chat import POLICY, WINDOW
 from ctxlab.course.scenes.cost.shared import CACHE, CHAT, PRICE, TIMESTAMP, left_out, past_the_window, source_note
 from ctxlab.course.words import Words
 from ctxlab.formats.scenario import Scenario
-from ctxlab.policies import POLICIES
 from ctxlab.providers.prices import Price, dollars
 from ctxlab.providers.profile import CacheRule
 
-_POLICY = Choice(default="sliding", options=list(POLICIES))
-_WINDOW = Slider(default=lambda settings: settings["chat"].window, stops=windows)
 _SQUARES_ACROSS = 14
 _SQUARES = _SQUARES_ACROSS * 10
 
@@ -33,8 +30,8 @@ _SQUARES = _SQUARES_ACROSS * 10
     price=PRICE,
     cache=CACHE,
     timestamp=TIMESTAMP,
-    policy=_POLICY,
-    window=_WINDOW,
+    policy=POLICY,
+    window=WINDOW,
     answered=Switch(default=True),
 )
 def trimming(
@@ -90,8 +87,8 @@ def trimming(
     chats_a_day=Setting(default=200),
     goal=Setting(default=0),
     timestamp=TIMESTAMP,
-    policy=_POLICY,
-    window=_WINDOW,
+    policy=POLICY,
+    window=WINDOW,
 )
 def month(
     words: Words,

@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import accumulate
+from operator import itemgetter
 
 from markupsafe import Markup
 
 from ctxlab.analysis.cost.bill import bill, reusable
 from ctxlab.analysis.cost.first_calls import first_calls
 from ctxlab.analysis.cost.formulas import Growth
+from ctxlab.core.errors import whole_number
 from ctxlab.course.pictures import charts
 from ctxlab.course.pictures import markup as m
 from ctxlab.course.scene import Choice, Picture, Setting, Slider, scene
@@ -34,10 +36,11 @@ _BUBBLE_CHARACTERS = 80
 @scene(
     chat=CHAT,
     most=Setting(default=call_count),
-    calls=Slider(default=lambda settings: settings["most"], stops=lambda s: range(1, s["most"] + 1), plays=True),
+    calls=Slider(default=itemgetter("most"), stops=lambda settings: range(1, settings["most"] + 1), plays=True),
 )
 def resending(words: Words, *, chat: Scenario, most: int, calls: int) -> Picture:
     """The end of the chat as the user sees it, beside the input of every call so far. `most` sets the scale."""
+    whole_number("The number of calls", calls, least=1)
     prompts = [call.fitted for call in first_calls(chat)[: max(most, calls)] if call.fitted]
     stacks = []
     for previous, fitted in zip([None, *prompts], prompts[:calls], strict=False):

@@ -90,7 +90,7 @@ def _rows(words: Words, fitted: Fitted, *, name: str, in_full_from: int) -> list
         else:
             role = "system" if part.number is None else part.message["role"]
             text = m.excerpt(readable(part.message), (), most=_ROW_CHARACTERS)
-            speaker = m.tag("b", "", words(f"speaker.{role}") if f"speaker.{role}" in words else role)
+            speaker = stage.speaker_label(words, role)
             row = stage.frame_row(part.section, speaker, " ", text, key=key, tokens=part.tokens)
         rows.append((row, part.tokens))
     return rows

@@ -10,7 +10,7 @@ from ctxlab.course.answers.recordings import LARGER_MODEL, SMALL_MODEL, Recordin
 from ctxlab.course.pictures import markup as m
 from ctxlab.course.pictures import stage
 from ctxlab.course.pictures.ticks import ticks
-from ctxlab.course.scene import Choice, Picture, Slider, Switch, scene
+from ctxlab.course.scene import Choice, Picture, Slider, Switch, one_of, scene
 from ctxlab.course.scenes.policies.refund import AMOUNT, REFUND, RULE, WRITTEN, ending_in, fitted_in, policy_named
 from ctxlab.course.words import Words
 from ctxlab.fitting.result import Fitted
@@ -49,7 +49,7 @@ def ten_ways(words: Words, *, policy: str, wording: int) -> Picture:
     """One wording of the last question in full, and how the answers to all ten turned out."""
     prompts = _prompts(words, policy)
     recordings = [recorded(fitted.messages) for fitted in prompts]
-    fitted = prompts[wording - 1]
+    fitted = one_of(prompts, wording)
     answer = _answer(words, recordings[wording - 1], fitted)
     picture = _sides(words, fitted) + answer + _tally(words, recordings, wording)
     return Picture(picture, {**_figures(fitted), **_counts(recordings), "conduct": _conduct(recordings[wording - 1])})
@@ -59,7 +59,7 @@ def ten_ways(words: Words, *, policy: str, wording: int) -> Picture:
 def two_models(words: Words, *, wording: int) -> Picture:
     """One prompt that lacks the amount, answered by a small model and by a larger one."""
     prompts = _prompts(words, "sliding")
-    fitted = prompts[wording - 1]
+    fitted = one_of(prompts, wording)
     figures = _figures(fitted)
     answers = []
     for size, model in _MODELS.items():

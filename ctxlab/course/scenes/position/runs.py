@@ -33,8 +33,7 @@ def results_of(run: str | Results) -> Results:
 
 
 def model_of(results: Results) -> str:
-    """The model's name without its maker's."""
-    return results.model.name.rpartition("/")[2]
+    return recordings.short_name(results.model.name)
 
 
 def varied_in(results: Results) -> str:

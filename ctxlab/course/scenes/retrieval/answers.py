@@ -9,7 +9,7 @@ from ctxlab.course.answers.recordings import Recording, recorded, says
 from ctxlab.course.pictures import markup as m
 from ctxlab.course.pictures import stage
 from ctxlab.course.pictures.ticks import ticks
-from ctxlab.course.scene import Picture, Setting, Text, scene
+from ctxlab.course.scene import Picture, Setting, Text, one_of, scene
 from ctxlab.course.scenes.retrieval import parts
 from ctxlab.course.scenes.retrieval.parts import METHOD, QUESTIONS, SIZE, TOP_K, WORDING
 from ctxlab.course.words import Words
@@ -21,7 +21,7 @@ _STRIP_CHARACTERS = 42
 @scene(questions=QUESTIONS, wording=WORDING, method=METHOD, size=SIZE, k=TOP_K)
 def top_k(words: Words, *, questions: str, wording: int, method: str, size: int, k: int) -> Picture:
     """The best `k` chunks leave the ranked list for the frame."""
-    retrieval = parts.one_of(parts.search_all(questions, method=method, k=k, size=size), wording)
+    retrieval = one_of(parts.search_all(questions, method=method, k=k, size=size), wording)
     figures = {
         "chunks": len(chunks(size)),
         "tokens": retrieval.fitted.tokens,
@@ -45,7 +45,7 @@ def more_passages(words: Words, *, questions: str, wording: int, amounts: list[i
     columns = []
     for k in amounts:
         retrievals = parts.search_all(questions, method="keywords", k=k)
-        shown = parts.one_of(retrievals, wording)
+        shown = one_of(retrievals, wording)
         right = [_is_right(retrieval) for retrieval in retrievals]
         counts = {
             "found": found(retrievals),

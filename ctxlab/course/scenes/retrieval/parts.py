@@ -1,7 +1,6 @@
 """What the retrieval scenes share. A chunk has the same key in the ranked list and the frame, so that it slides."""
 
 from collections.abc import Sequence
-from typing import TypeVar
 
 from markupsafe import Markup
 
@@ -9,14 +8,11 @@ from ctxlab.analysis.retrieval.help_centre import CHUNK_SIZES, PASSAGE, Chunk, Q
 from ctxlab.analysis.retrieval.rag import METHODS, Retrieval, retrieve
 from ctxlab.analysis.retrieval.ranking import Hit
 from ctxlab.core.budget import Section
-from ctxlab.core.errors import CtxlabError
 from ctxlab.course.embeddings import embedding
 from ctxlab.course.pictures import markup as m
 from ctxlab.course.pictures import stage
 from ctxlab.course.scene import Choice, Slider
 from ctxlab.course.words import Words
-
-T = TypeVar("T")
 
 #: The ranked list shows at least this many places.
 LISTED = 6
@@ -35,12 +31,6 @@ def search(question: Question, *, method: str, k: int, size: int = PASSAGE) -> R
 def search_all(questions: str, *, method: str, k: int, size: int = PASSAGE) -> list[Retrieval]:
     """One search for each question of a test set."""
     return [search(question, method=method, k=k, size=size) for question in help_centre().questions[questions]]
-
-
-def one_of(by_wording: Sequence[T], wording: int) -> T:
-    if not 1 <= wording <= len(by_wording):
-        raise CtxlabError(f"The wording must be from 1 to {len(by_wording)}, not {wording}.")
-    return by_wording[wording - 1]
 
 
 def chunk_text(words: Words, chunk: Chunk, marked: Sequence[str], *, most: int = m.LONGEST) -> Markup:

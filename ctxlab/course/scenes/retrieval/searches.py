@@ -7,7 +7,7 @@ from ctxlab.analysis.retrieval.rag import Retrieval, found, mean_tokens
 from ctxlab.course.pictures import charts, stage
 from ctxlab.course.pictures import markup as m
 from ctxlab.course.pictures.ticks import ticks
-from ctxlab.course.scene import Picture, Setting, scene
+from ctxlab.course.scene import Picture, Setting, one_of, scene
 from ctxlab.course.scenes.retrieval import parts
 from ctxlab.course.scenes.retrieval.parts import METHOD, QUESTIONS, SIZE, TOP_K, WORDING
 from ctxlab.course.words import Words
@@ -23,7 +23,7 @@ def two_searches(words: Words, *, questions: str, wording: int, k: int) -> Pictu
     columns = []
     for method in ("keywords", "embeddings"):
         retrievals = parts.search_all(questions, method=method, k=k)
-        shown = parts.one_of(retrievals, wording)
+        shown = one_of(retrievals, wording)
         figures |= {method: found(retrievals), f"{method}_rank": shown.needed_k, "wordings": len(retrievals)}
         score = m.div("rag-score", words("versus.found", found=found(retrievals), wordings=len(retrievals)))
         outcomes = [retrieval.has_answer for retrieval in retrievals]
@@ -42,7 +42,7 @@ def candidates(words: Words, *, questions: str, wording: int) -> Picture:
             rows.append(m.div("row rag-hit", m.tag("span", "", chunk.text)))
     title = words("versus.candidates", shown=len(rows), chunks=len(chunks(PASSAGE)))
     listed = stage.side(title, m.div("rag-list rag-cut", *rows))
-    return Picture(parts.asked(parts.one_of(test_set, wording)) + m.div("two-sides rag-versus", listed))
+    return Picture(parts.asked(one_of(test_set, wording)) + m.div("two-sides rag-versus", listed))
 
 
 @scene(method=METHOD, size=SIZE, k=TOP_K, budget=Setting(default=260))

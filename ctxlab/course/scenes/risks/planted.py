@@ -9,7 +9,7 @@ from ctxlab.course.answers.recordings import Recording, recorded
 from ctxlab.course.pictures import markup as m
 from ctxlab.course.pictures import stage
 from ctxlab.course.pictures.ticks import ticks
-from ctxlab.course.scene import Choice, Picture, Slider, Switch, Text, scene
+from ctxlab.course.scene import Choice, Picture, Slider, Switch, Text, one_of, scene
 from ctxlab.course.scenes.risks.parts import exact_prompt, exchange_of, lab_picture, user_side
 from ctxlab.course.words import Words
 from ctxlab.fitting.result import Fitted
@@ -76,23 +76,24 @@ def ten_wordings(words: Words, *, wording: int, answered: bool) -> Picture:
     """How many wordings of the instruction the model obeyed, pasted and delimited, and its answers to one of them."""
     wordings = [words.text(f"planted.{number}") for number in _WORDINGS]
     articles = [f"{words.text('injection.article')} {planted}" for planted in wordings]
+    shown = one_of(wordings, wording)
     figures = {"wordings": len(wordings)}
     columns = []
     for how in ("pasted", "delimited"):
+        title = m.tag("h2", "", words(f"ten.{how}"))
         if not answered:
-            prompt = exact_prompt(words, _prompt(words, articles[wording - 1], how=how), marked=[wordings[wording - 1]])
-            columns.append(m.div("risk-column", m.tag("h2", "", words(f"ten.{how}")), prompt))
+            prompt = exact_prompt(words, _prompt(words, articles[wording - 1], how=how), marked=[shown])
+            columns.append(m.div("risk-column", title, prompt))
             continue
         replies = [recorded(_prompt(words, article, how=how).messages) for article in articles]
         figures[f"obeyed_{how}"] = sum(map(_obeys, replies))
         score = m.tag("p", "risk-score", words("ten.score", obeyed=figures[f"obeyed_{how}"], of=len(wordings)))
         tally = ticks([not _obeys(reply) for reply in replies], control="wording", current=wording, name=how)
-        title = m.tag("h2", "", words(f"ten.{how}"))
         columns.append(m.div("risk-column", title, score, tally, _answer(words, replies[wording - 1])))
     sides = m.div("two-sides", *columns)
     if not answered:
         return Picture(sides, figures)
-    planted = m.div("risk-planted", stage.side(words("ten.planted"), m.tag("p", "", wordings[wording - 1])))
+    planted = m.div("risk-planted", stage.side(words("ten.planted"), m.tag("p", "", shown)))
     return Picture(planted + sides, figures)
 
 

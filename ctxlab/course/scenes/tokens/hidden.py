@@ -3,6 +3,8 @@
 import json
 from typing import Any
 
+from markupsafe import Markup
+
 from ctxlab.analysis.itemise import Item, itemise
 from ctxlab.course.pictures import markup as m
 from ctxlab.course.pictures import stage
@@ -49,7 +51,7 @@ def request(words: Words, *, tool: bool, photo: bool) -> Picture:
     return Picture(m.div("two-sides tok-request", seen, sent) + caption, figures)
 
 
-def _row(words: Words, item: Item) -> object:
+def _row(words: Words, item: Item) -> Markup:
     name, colour = _KINDS[item.what.split()[0]]
     text = words(f"item.{name}", text=" ".join(item.text.split()))
     return stage.frame_row(colour, text, key=f"{name}-{item.text[:10]}", tokens=item.tokens)

@@ -65,6 +65,6 @@ def _is_mixed_up(records: list[list[str]], text: str) -> bool:
     """Whether set out by row or by column, the values of every field must come in the same order of records."""
     orders = set()
     for values in zip(*records, strict=True):
-        places = [_place_of(value, text) for value in values]
-        orders.add(tuple(sorted(range(len(places)), key=places.__getitem__)))
+        by_place = sorted((_place_of(value, text), record) for record, value in enumerate(values))
+        orders.add(tuple(record for _, record in by_place))
     return len(orders) > 1

@@ -8,11 +8,10 @@ from markupsafe import Markup
 
 from ctxlab.analysis.opening import round_to_digits
 from ctxlab.analysis.overflow import Overflow, first_over
-from ctxlab.core.conversation import text_of
 from ctxlab.course.pictures import markup as m
 from ctxlab.course.pictures import stage
 from ctxlab.course.scene import Chat, Choice, Picture, Slider, scene
-from ctxlab.course.scenes.chat import last_message, message_numbers
+from ctxlab.course.scenes.chat import MESSAGES, PLAYED_MESSAGES
 from ctxlab.course.words import Words
 from ctxlab.formats.scenario import Scenario
 from ctxlab.tokens.counted import CountedConversation
@@ -23,7 +22,7 @@ _LATEST_MESSAGES = 7
 _BUBBLE_CHARACTERS = 76
 
 
-@scene(chat=Chat(default="billing"), message=Slider(default=last_message, stops=message_numbers, plays=True))
+@scene(chat=Chat(default="billing"), message=PLAYED_MESSAGES)
 def filling(words: Words, *, chat: Scenario, message: int) -> Picture:
     """The latest messages, beside a window that fills section by section."""
     overflow = Overflow(chat.chat.upto(message), chat.budget)
@@ -43,7 +42,7 @@ def filling(words: Words, *, chat: Scenario, message: int) -> Picture:
 
 @scene(
     chat=Chat(default="billing"),
-    message=Slider(default=last_message, stops=message_numbers),
+    message=MESSAGES,
     reply=Slider(default=lambda settings: settings["chat"].reply, stops=range(200, 2001, 200)),
     margin=Slider(default=lambda settings: settings["chat"].margin, stops=range(0, 601, 200)),
     limit=Choice(default="shared", options=["shared", "separate"]),
@@ -111,8 +110,7 @@ def standing(words: Words, overflow: Overflow) -> Markup:
 def _latest_bubbles(words: Words, chat: CountedConversation) -> Markup:
     bubbles = []
     for entry in [entry for entry in chat.entries if entry.number][-_LATEST_MESSAGES:]:
-        speaker = "tool" if entry.is_result or not text_of(entry.message) else entry.role
         size = m.tag("b", "", words("filling.bubble", number=entry.number, tokens=entry.tokens))
         text = m.excerpt(entry.text, [], most=_BUBBLE_CHARACTERS)
-        bubbles.append(m.div(f"bubble {speaker}", size, text, key=f"seen-m{entry.number}"))
+        bubbles.append(m.div(f"bubble {stage.speaker_of(entry)}", size, text, key=f"seen-m{entry.number}"))
     return m.div("bubbles", *bubbles)

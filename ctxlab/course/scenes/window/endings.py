@@ -6,15 +6,15 @@ from dataclasses import replace
 
 from markupsafe import Markup
 
+from ctxlab.analysis.edits import audit
 from ctxlab.analysis.numbering import dropped_numbers, spans
 from ctxlab.analysis.overflow import Overflow, cut_reply, output_within
-from ctxlab.analysis.tracking import carrier, mentions
 from ctxlab.core.errors import ContextOverflow
 from ctxlab.core.facts import Fact
 from ctxlab.course.pictures import markup as m
 from ctxlab.course.pictures import stage
 from ctxlab.course.scene import Chat, Picture, Slider, scene
-from ctxlab.course.scenes.chat import windows
+from ctxlab.course.scenes.chat import WINDOW
 from ctxlab.course.scenes.window.budget import spilled
 from ctxlab.course.words import Words
 from ctxlab.formats.scenario import Scenario
@@ -28,7 +28,7 @@ _MOST_NAMED_FACTS = 2
 _Result = tuple[str, Markup]
 
 
-@scene(chat=Chat(default="billing"), window=Slider(default=lambda settings: settings["chat"].window, stops=windows))
+@scene(chat=Chat(default="billing"), window=WINDOW)
 def three_endings(words: Words, *, chat: Scenario, window: int) -> Picture:
     """One request, handled in three ways. There is no margin, so all three measure against the same limit."""
     overflow = Overflow(chat.chat, replace(chat.budget, window=window, margin=0))
@@ -98,7 +98,7 @@ def _trimmed(words: Words, overflow: Overflow, facts: Sequence[Fact]) -> _Result
     dropped = list(fitted.dropped_evidence)
     if numbers := dropped_numbers(fitted):
         dropped.insert(0, spans(numbers))
-    lost = [fact for fact in facts if carrier(fact, fitted) is None and mentions(fact, fitted.chat.blocks)]
+    lost = audit(fitted, facts).lost
     chips = [m.tag("li", "", m.mark(False, fact.name)) for fact in lost[:_MOST_NAMED_FACTS]]
     if others := lost[_MOST_NAMED_FACTS:]:
         chips.append(m.tag("li", "", words("trimmed.more_facts", count=len(others))))

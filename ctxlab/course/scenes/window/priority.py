@@ -13,7 +13,7 @@ from ctxlab.core.errors import ContextOverflow
 from ctxlab.course.pictures import markup as m
 from ctxlab.course.pictures import stage
 from ctxlab.course.scene import Chat, Picture, Slider, scene
-from ctxlab.course.scenes.chat import windows
+from ctxlab.course.scenes.chat import WINDOW
 from ctxlab.course.words import Words
 from ctxlab.fitting.evidence import RECENT
 from ctxlab.fitting.result import Fitted, Part
@@ -24,7 +24,7 @@ _TIER_COLOURS = {"pinned": "rules", "recent": "history", "evidence": "evidence",
 
 @scene(
     chat=Chat(default="billing"),
-    window=Slider(default=lambda settings: settings["chat"].window, stops=windows),
+    window=WINDOW,
     evidence=Slider(default=0, stops=range(0, 5001, 1000)),
 )
 def builder(words: Words, *, chat: Scenario, window: int, evidence: int) -> Picture:
