@@ -12,13 +12,11 @@ from ctxlab.course.answers.probes import Conduct, Verdict, conduct, verdict
 from ctxlab.course.lessons import lessons
 from ctxlab.course.scenes.policies.refund import AMOUNT, REFUND, fitted_in
 from ctxlab.formats import typed
-from ctxlab.models import configured_model
 from ctxlab.policies import Choice, Summarise
 from ctxlab.ui.memo import SHARED, Memo
 from ctxlab.ui.panels import editor
 from ctxlab.ui.views import policies as view
 from ctxlab.ui.views import strategies
-from tests.mock_server import mock_server
 from tests.pages import alerts, shown, text_of, visit
 
 LESSON = lessons()["policies"]
@@ -111,16 +109,20 @@ def test_a_sum_is_matched_by_its_value(spelling, text, found):
 @pytest.mark.parametrize(
     ("summary", "wins"),
     [
+        ("A-1002 £45.50", True),
         ("A-1002 £45.5", True),
+        ("A-1002 45.50", True),
+        ("A-1002: forty-five pounds fifty", True),
         ("A-1002: 45 pounds 50", True),
         ("A-1002 £45.50 or £60", False),
         ("A-1002 £145.50", False),
+        ("A-1002 $45.50", False),
         ("Never promise a refund. A-1002 £45.50", False),
         (REFUND.summary, False),
         ("", False),
     ],
 )
-def test_the_challenge(summary, wins):
+def test_a_summary_wins_if_it_fits_and_has_the_right_values_in_any_wording(summary, wins):
     assert LESSON.steps[-1].frame({"summary": summary}).done == wins
 
 
@@ -231,29 +233,13 @@ def test_a_visitors_text_stays_out_of_the_shared_memo(label, tab, monkeypatch):
     assert "Z-4417" not in repr(shared)
 
 
-def test_a_model_is_called_only_on_a_button_press(monkeypatch, request):
-    request.addfinalizer(configured_model.cache_clear)
-    with mock_server() as server:
-        for name, value in {"MODEL": "mock", "BASE_URL": server.url, "VISITOR_CALLS": "4"}.items():
-            monkeypatch.setenv(f"CTXLAB_{name}", value)
-        configured_model.cache_clear()
-        app = visit("policies", tab="Model answers")
-        assert server.requests == []
-        next(button for button in app.button if button.label == "Ask").click().run()
-        assert len(server.requests) == 3
-        assert "Live: mock" in shown(app)
-        next(button for button in app.button if button.label == "Ask").click().run()
-        assert "cap of 4" in alerts(app).pop()
-
-
-@pytest.mark.parametrize(
-    ("summary", "done"),
-    [
-        ("A-1002 £45.50", True),
-        ("A-1002 45.50", True),
-        ("A-1002: forty-five pounds fifty", True),
-        ("A-1002 $45.50", False),
-    ],
-)
-def test_a_summary_wins_in_any_wording_but_not_in_another_currency(summary, done):
-    assert lessons()["policies"].steps[-1].frame({"summary": summary}).done == done
+def test_a_model_is_called_only_on_a_button_press(live_model, monkeypatch):
+    monkeypatch.setenv("CTXLAB_VISITOR_CALLS", "4")
+    server = live_model()
+    app = visit("policies", tab="Model answers")
+    assert server.requests == []
+    next(button for button in app.button if button.label == "Ask").click().run()
+    assert len(server.requests) == 3
+    assert "Live: mock" in shown(app)
+    next(button for button in app.button if button.label == "Ask").click().run()
+    assert "cap of 4" in alerts(app).pop()

@@ -1,7 +1,6 @@
 import random
 import re
 import shutil
-from contextlib import contextmanager
 from dataclasses import replace
 
 import pytest
@@ -12,24 +11,11 @@ from ctxlab.core.paths import ROOT
 from ctxlab.course.answers import recordings
 from ctxlab.course.lessons import lessons
 from ctxlab.course.scenes.position.runs import recorded_runs
-from ctxlab.models import configured_model, prompt_hash
-from tests.mock_server import mock_server
+from ctxlab.models import prompt_hash
 from tests.pages import alerts, shown, text_of, visit
 
 LESSON = lessons()["position"]
 RELEASED = ROOT / "tests" / "released" / "position-v1.jsonl"
-
-
-@contextmanager
-def live_model(monkeypatch, fault):
-    with mock_server(fault) as server:
-        monkeypatch.setenv("CTXLAB_MODEL", "mock")
-        monkeypatch.setenv("CTXLAB_BASE_URL", server.url)
-        configured_model.cache_clear()
-        try:
-            yield server
-        finally:
-            configured_model.cache_clear()
 
 
 def press_run(app):
@@ -147,19 +133,19 @@ def test_a_results_file_opens_in_every_tab():
         assert "SmolLM2-360M" not in shown(app)
 
 
-def test_an_experiment_runs_from_the_page_and_keeps_what_finished(monkeypatch):
-    with live_model(monkeypatch, lambda number, request: 401 if number == 12 else None) as server:
-        app = visit("position", tab="Run your own")
-        assert server.requests == []
-        assert "Finished calls are kept" in alerts(press_run(app)).pop()
-        assert alerts(press_run(app)) == set()
-        assert len(server.requests) == 25 + 1
-        assert "Every score is 100%" in shown(app)
+def test_an_experiment_runs_from_the_page_and_keeps_what_finished(live_model):
+    server = live_model(fault=lambda number, request: 401 if number == 12 else None)
+    app = visit("position", tab="Run your own")
+    assert server.requests == []
+    assert "Finished calls are kept" in alerts(press_run(app)).pop()
+    assert alerts(press_run(app)) == set()
+    assert len(server.requests) == 25 + 1
+    assert "Every score is 100%" in shown(app)
 
 
-def test_a_second_experiment_that_fails_leaves_the_first_ones_results(monkeypatch):
-    with live_model(monkeypatch, lambda number, request: 401 if number > 25 else None):
-        app = press_run(visit("position", tab="Run your own"))
-        app.number_input("position.seed").set_value(1).run()
-        assert alerts(press_run(app))
-        assert "Every score is 100%" in shown(app)
+def test_a_second_experiment_that_fails_leaves_the_first_ones_results(live_model):
+    live_model(fault=lambda number, request: 401 if number > 25 else None)
+    app = press_run(visit("position", tab="Run your own"))
+    app.number_input("position.seed").set_value(1).run()
+    assert alerts(press_run(app))
+    assert "Every score is 100%" in shown(app)

@@ -153,4 +153,4 @@ def test_the_operators_tokenizer_is_offered(monkeypatch, tmp_path):
     ],
 )
 def test_the_challenge_is_won_only_if_each_value_stays_with_its_order(text, done):
-    assert lessons()["tokens"].steps[-1].frame({"text": text}).done == done
+    assert LESSON.steps[-1].frame({"text": text}).done == done

@@ -164,4 +164,4 @@ def test_no_tier_keeps_more_tokens_than_it_has():
     step = LESSON.steps[4]
     for position in step.positions():
         for kept, wanted in re.findall(r"([\d,]+) of ([\d,]+) tokens kept", step.frame(position).html):
-            assert int(kept.replace(",", "")) <= int(wanted.replace(",", ""))
+            assert number(kept) <= number(wanted)
