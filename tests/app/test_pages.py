@@ -1,6 +1,7 @@
 """What holds across pages, and the "Your chat" page, run without a browser. Each lesson has its own tests."""
 
 import json
+import shlex
 
 import pytest
 
@@ -9,6 +10,7 @@ from ctxlab.formats.scenario import Scenario
 from ctxlab.ui import jobs
 from ctxlab.ui.memo import SHARED, Memo
 from ctxlab.ui.shell import script_of
+from tests.app.test_cli import ctxlab
 from tests.chats import assistant, small_talk, user
 from tests.pages import alerts, frames, shown, visit
 
@@ -77,7 +79,9 @@ def test_the_page_opens_on_the_finding_and_the_lessons_show_that_call():
         for tab in [tab.label for tab in visit(slug, app, chat="own").tabs]:
             assert not any("went wrong" in text for text in alerts(visit(slug, app, chat="own", tab=tab))), (slug, tab)
     lesson = "".join(frames(visit("sliding-window", app, chat="own")))
-    assert ("&lt;i&gt;locker" in lesson, "So Z-4417" in lesson, "Last words" in lesson) == (True, False, False)
+    assert "&lt;i&gt;locker" in lesson
+    assert "So Z-4417" not in lesson
+    assert "Last words" not in lesson
 
     visit("your-chat", app, loaded="1", window="400", reply="30", call="3")
     own = app.session_state["own"]()
@@ -103,11 +107,9 @@ def test_a_chat_is_named_survives_a_broken_file_and_can_be_removed():
     # A browser sends the URL that the bar has written.
     app.query_params.update(link(app))
     press(app, "Remove this chat")
-    assert ("This is a sample" in which_chat(app), "Z-4417" in shown(app), "own" in app.session_state) == (
-        True,
-        False,
-        False,
-    )
+    assert "This is a sample" in which_chat(app)
+    assert "Z-4417" not in shown(app)
+    assert "own" not in app.session_state
 
 
 def test_a_bad_paste_names_its_cause_is_kept_and_shows_no_sample():
@@ -117,13 +119,18 @@ def test_a_bad_paste_names_its_cause_is_kept_and_shows_no_sample():
     assert app.text_area(key="pasted.area").value == '{"messages": [,]}'
 
 
-def test_the_visitor_says_who_is_who():
-    app = paste("Kim: My locker is 4417.\nLee: Noted.\nKim: Which was it?\nLee: It was 4417.")
+def test_the_visitor_says_who_is_who_and_the_command_knows_it_too(tmp_path):
+    transcript = tmp_path / "chat.txt"
+    transcript.write_text("Kim Ode: My locker is 4417.\nLee: Noted.\nKim Ode: Which was it?\nLee: It was 4417.")
+    app = paste(transcript.read_text())
     assert "Say who is who" in alerts(app).pop()
     for menu, role in zip(app.selectbox, ["user", "assistant"], strict=True):
         menu.set_value(role)
     press(app.run(), "Read it that way")
-    assert (alerts(app), "Call 2 follows message 3" in shown(app)) == (set(), True)
+    assert alerts(app) == set()
+    assert "Call 2 follows message 3" in shown(app)
+    _, *arguments = shlex.split(app.code[0].value.replace("FILE", shlex.quote(str(transcript))))
+    assert "Call 2 of 2" in ctxlab(*arguments).stdout
 
 
 def test_facts_are_added_and_removed_for_one_chat_alone():

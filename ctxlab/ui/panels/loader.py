@@ -1,5 +1,6 @@
 """Bringing a chat in. It is held for this visitor's connection, and written nowhere."""
 
+import shlex
 from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import NamedTuple
@@ -52,6 +53,8 @@ class _Desk:
     error: str = ""
     name: str = ""
     chats: list[jobs.Packed] = field(default_factory=list)
+    #: The role that the visitor gave each unclear speaker of these chats.
+    speakers: dict[str, str] = field(default_factory=dict)
     picked: int = 0
     #: How many files have arrived, and how many were read. Each gets widgets of its own.
     files: int = 0
@@ -66,6 +69,7 @@ class _Desk:
         self.arrival = None
         self.error = self.name = ""
         self.chats = []
+        self.speakers = {}
 
 
 class Loaded(NamedTuple):
@@ -73,7 +77,7 @@ class Loaded(NamedTuple):
     is_sample: bool
     #: Differs from chat to chat, for the keys of widgets whose content belongs to one.
     key: str
-    #: The command's options that pick this chat from its file.
+    #: The command's options that read this chat from its file.
     options: str = ""
 
 
@@ -178,7 +182,7 @@ def _read_arrival(desk: _Desk) -> None:
             desk.error = well_formed(f"{arrival.name} could not be read. {error}")
         else:
             desk.arrival = None
-            desk.name, desk.chats = arrival.name, found
+            desk.name, desk.chats, desk.speakers = arrival.name, found, arrival.speakers
             desk.picked = next((index for index, chat in enumerate(found) if chat.messages), 0)
             desk.loads += 1
             _forget_work()
@@ -233,6 +237,8 @@ def _own_chat(desk: _Desk) -> Loaded | None:
     if opened.skipped:
         live.show(markup.note(opened.skipped))
     options = f"--chat {desk.picked + 1} " if len(desk.chats) > 1 else ""
+    for label, role in desk.speakers.items():
+        options += f"--speaker {shlex.quote(well_formed(f'{label}={role}'))} "
     return Loaded(opened, is_sample=False, key=f"{desk.loads}.{desk.picked}", options=options)
 
 
