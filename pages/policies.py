@@ -3,7 +3,7 @@
 import streamlit as st
 
 from ctxlab.ui import charts, controls, live, shell
-from ctxlab.ui.controls import Selector, Slider, row
+from ctxlab.ui.controls import MOST_TOKENS, Selector, Slider, row
 from ctxlab.ui.memo import SHARED, memo_for, private
 from ctxlab.ui.panels import answers, editor
 from ctxlab.ui.scenarios import chat_choice, chosen, shipped, window_stops
@@ -34,7 +34,7 @@ with row():
         amount_at.show()
 
 windows = REFUND_WINDOWS if is_refund else tuple(window_stops(original))
-window = Slider("window", say("window.label"), default=original.window, stops=windows, maximum=10_000_000)
+window = Slider("window", say("window.label"), default=original.window, stops=windows, maximum=MOST_TOKENS)
 summary = editor.summary(original) if writer.value == "written" else None
 
 # An edit that cannot be read shows its reason and no verdict, and the editor below stays usable.

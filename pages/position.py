@@ -70,7 +70,7 @@ def run_your_own() -> None:
 labels = [words.text(f"explore.{name}") for name in ("one_prompt", "scores", "run_your_own")]
 opened, tab = controls.tabs(*labels, former={"Heatmap and published curves": labels[1]})
 with tab, shell.explained():
-    if labels[opened] == labels[-1]:
+    if opened == 2:
         run_your_own()
     elif runs:
         [one_prompt, scores][opened](runs[run.value])

@@ -7,12 +7,11 @@ from ctxlab.course.scene import spread
 from ctxlab.course.scenes.window.endings import MEDIAN_REASONING
 from ctxlab.course.scenes.window.presets import PRESETS
 from ctxlab.ui import live, shell
-from ctxlab.ui.controls import Number, Selector, Slider, row, tabs
+from ctxlab.ui.controls import MOST_TOKENS, Number, Selector, Slider, row, tabs
 from ctxlab.ui.memo import SHARED, memo_for
 from ctxlab.ui.scenarios import OWN, chat_choice, chosen, window_stops
 from ctxlab.ui.views import window as view
 
-MOST = 10_000_000
 BILLING_WINDOWS = (*range(1000, 14_001, 500), 28_000, 32_000)
 
 lesson = shell.explore("window")
@@ -26,15 +25,15 @@ windows = BILLING_WINDOWS if chat.value == "billing" else window_stops(scenario)
 opening = length if chat.value == OWN else max(length * 3 // 4, 1)
 
 message = Slider("message", words.text("message.label"), default=opening, stops=spread(1, length), plays=True)
-window = Slider("window", words.text("window.label"), default=scenario.window, stops=windows, maximum=MOST)
-reply = Number("reply", words.text("reply.label"), default=scenario.reply, minimum=0, maximum=MOST, step=100)
-margin = Number("margin", words.text("margin.label"), default=scenario.margin, minimum=0, maximum=MOST, step=100)
+window = Slider("window", words.text("window.label"), default=scenario.window, stops=windows, maximum=MOST_TOKENS)
+reply = Number("reply", words.text("reply.label"), default=scenario.reply, minimum=0, maximum=MOST_TOKENS, step=100)
+margin = Number("margin", words.text("margin.label"), default=scenario.margin, minimum=0, maximum=MOST_TOKENS, step=100)
 limits = {name: words.text(f"limit.{name}") for name in ("shared", "separate")}
 limit = Selector("limit", words.text("limit.label"), default="shared", options=limits)
 caps = {}
 for section in CAPPABLE:
     label = words.text("explore.cap", section=words.text(f"colour.{section}"))
-    caps[section.value] = Number(section.value, label, default=0, minimum=0, maximum=MOST, step=500)
+    caps[section.value] = Number(section.value, label, default=0, minimum=0, maximum=MOST_TOKENS, step=500)
 caps_in_use = {name: cap.value for name, cap in caps.items() if cap.value}
 # The window is a slider, so it is put in frame by frame.
 rest = Budget(window=1, reply=reply.value, margin=margin.value, shared=limit.value == "shared", caps=caps_in_use)

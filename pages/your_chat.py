@@ -10,7 +10,7 @@ from ctxlab.course.pictures import markup
 from ctxlab.course.scene import spread
 from ctxlab.policies import POLICIES
 from ctxlab.ui import jobs, live, pool, working
-from ctxlab.ui.controls import Number, Selector, Slider, row
+from ctxlab.ui.controls import MOST_TOKENS, Number, Selector, Slider, row
 from ctxlab.ui.memo import SHARED, private
 from ctxlab.ui.panels import audit as panel
 from ctxlab.ui.panels import loader
@@ -18,11 +18,9 @@ from ctxlab.ui.shell import explained
 from ctxlab.ui.views import audit as view
 from ctxlab.ui.views import timeline
 
-MOST = 10_000_000
-
 
 def number(key: str, label: str, *, default: int, minimum: int = 0) -> int:
-    return Number(key, label, default=min(default, MOST), minimum=minimum, maximum=MOST, step=100).show()
+    return Number(key, label, default=min(default, MOST_TOKENS), minimum=minimum, maximum=MOST_TOKENS, step=100).show()
 
 
 def show_audit(loaded: loader.Loaded) -> None:

@@ -1,1 +1,1 @@
-"""Charts, the live view and shared controls: the only code here that imports Streamlit or Plotly."""
+"""The Streamlit side of the app: the shell, the player's routes, and the controls and pictures of Explore."""

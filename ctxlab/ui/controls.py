@@ -11,6 +11,9 @@ from ctxlab.ui import settings
 T = TypeVar("T")
 N = TypeVar("N", int, float)
 
+#: The most tokens that a field or a link may set, which is more than any model's window.
+MOST_TOKENS = 10_000_000
+
 
 @dataclass(frozen=True)
 class Control(Generic[T]):
@@ -151,7 +154,7 @@ class Number(Control[N]):
 
 @dataclass(frozen=True, kw_only=True)
 class Slider(Control[int]):
-    """A slider of the live view. A link or a field may also set a value between its stops.
+    """A slider of a `live.instrument`. A link or a field may also set a value between its stops.
 
     >>> Slider("layers", "Layers", default=32, stops=(8, 32, 80)).parse("40")
     40

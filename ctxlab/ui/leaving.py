@@ -44,6 +44,7 @@ def sweep(now: float) -> None:
     """Clear what belongs to the visitors who have left."""
     patience = st.get_option("server.disconnectedSessionTTL")
     should_collect = False
+    # Visitors' threads add owners meanwhile, so this goes through a copy of the keys.
     for reference in _OWNERS.keyrefs():
         held = reference()
         owner = None if held is None else _OWNERS.get(held)
@@ -56,7 +57,7 @@ def sweep(now: float) -> None:
             should_collect |= owner.is_large
             _OWNERS.pop(held, None)
     if should_collect:
-        # A chat that a lesson has fitted and the policies' work on it refer to each other.
+        # A fitted chat and the policies' work on it refer to each other, so only a collection frees them.
         gc.collect()
 
 

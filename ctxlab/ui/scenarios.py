@@ -15,7 +15,7 @@ from ctxlab.ui import settings
 from ctxlab.ui.controls import Selector
 from ctxlab.ui.memo import memo_for
 
-#: The `chat` setting for the visitor's own chat. The session holds that chat under the same key.
+#: The `chat` setting for the visitor's own chat. The session holds the function that fetches it under this key.
 OWN = "own"
 #: The `chat` setting for the instructor's scenario.
 CLASS = "class"
@@ -30,18 +30,14 @@ _FITTED_TO_A_CHAT = ("window", "reply", "margin", "message", "last")
 def shipped(name: str, *, model: str | None = None) -> Scenario:
     """A scenario that every visitor shares, such as `shipped("refund", model="gpt-4o")`."""
     scenario = shared_scenario(Path(os.environ["CTXLAB_SCENARIO"])) if name == CLASS else builtin(name)
-    scenario = scenario.with_changes(model=model or scenario.model, may_download=bool(model), private=False)
+    scenario = scenario.with_changes(model=model or scenario.model, private=False)
     return with_facts(with_opening_budget(scenario))
-
-
-def has_class_chat() -> bool:
-    return bool(os.environ.get("CTXLAB_SCENARIO"))
 
 
 def chat_choice(*built_in: str) -> Selector[str]:
     """A choice among the instructor's chat, these built-in chats, and the visitor's own."""
     options = {}
-    if has_class_chat():
+    if os.environ.get("CTXLAB_SCENARIO"):
         options[CLASS] = "This class's chat"
     for name in built_in:
         options[name] = f"{name.capitalize()} chat"
@@ -67,8 +63,8 @@ def own_scenario() -> Scenario:
     """The call that the visitor chose on the "Your chat" page, at the budget that they chose there."""
     if OWN not in st.session_state:
         raise CtxlabError(GONE)
-    own: Scenario | Callable[[], Scenario] = st.session_state[OWN]
-    return own() if callable(own) else own
+    fetch: Callable[[], Scenario] = st.session_state[OWN]
+    return fetch()
 
 
 def offer_own(fetch: Callable[[], Scenario]) -> None:

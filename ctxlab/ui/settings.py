@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 import streamlit as st
 
 #: These say how a page is shown, or come from whoever passed the link on. They are no setting of an instrument.
-_OTHER_KEYS = ("view", "present", "join", "host", "embed", "embed_options", "fbclid", "gclid")
+_OTHER_KEYS = ("view", "present", "join", "embed", "embed_options", "fbclid", "gclid")
 _MOST_KEYS = 40
 
 
@@ -21,7 +21,8 @@ class _Visit:
     link: dict[str, str]
     #: Counts the visitor's arrivals, so that the player can tell a new one from a rerun.
     number: int
-    #: The URLs that this visit has had. A quick second click may still carry an earlier one, and is no arrival.
+    #: The URLs that this visit has had. Each rerun brings the address bar's URL, and after a quick second click that
+    #: may still be an earlier one. None of them is a new arrival.
     urls: list[dict[str, str]] = field(default_factory=list)
     pictures: int = 0
 
@@ -36,7 +37,8 @@ def enter(slug: str) -> None:
         return
     state["visit"] = _Visit(slug, link=url, number=last.number + 1 if last else 1, urls=[url])
     if _settings_in(url) and "step" not in url:
-        replace(_settings_in(url))
+        current().clear()
+        current().update(_settings_in(url))
 
 
 def link() -> dict[str, str]:
@@ -90,11 +92,6 @@ def put(key: str, value: str | None) -> None:
         current().pop(key, None)
     else:
         current()[key] = value
-
-
-def replace(values: Mapping[str, str]) -> None:
-    current().clear()
-    current().update(values)
 
 
 def _settings_in(url: Mapping[str, str]) -> dict[str, str]:

@@ -187,9 +187,8 @@ def test_explore_takes_every_switch_and_any_window():
 
 def test_explore_replays_a_visitors_log_for_that_visitor_alone():
     app = visit("agents")
-    app.session_state["own"] = Scenario(
-        Conversation([{"role": "user", "content": "<i>Locker 4417"}, *made_up_chat(80)])
-    )
+    own = Scenario(Conversation([{"role": "user", "content": "<i>Locker 4417"}, *made_up_chat(80)]))
+    app.session_state["own"] = lambda: own
     app.session_state["agents.rule"] = "Locker 4417"
     visit("agents", app, chat="own", window="1800", notes_file="1")
     assert alerts(app) == set()

@@ -174,6 +174,7 @@ def test_more_cached_than_sent_is_explained():
 @pytest.mark.parametrize("roles", [["user"], ["assistant"], ["system"], ["user", "assistant", "user"]])
 def test_a_visitors_own_chat_is_billed_however_short_it_is(roles):
     app = visit("cost")
-    app.session_state["own"] = Scenario(Conversation([{"role": role, "content": "Locker 4417"} for role in roles]))
+    own = Scenario(Conversation([{"role": role, "content": "Locker 4417"} for role in roles]))
+    app.session_state["own"] = lambda: own
     assert alerts(visit("cost", app, tab="Replay a chat", chat="own")) == set()
     assert "Facts kept, of 0" in shown(app)

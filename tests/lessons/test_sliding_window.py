@@ -112,7 +112,8 @@ def test_a_released_link_adds_state_and_shows_both_kinds():
 def test_a_visitors_chat_stays_text_and_stays_theirs(slug):
     chat = typed.read("User: <i>Locker</i> 4417\nAssistant: Fine.\nUser: Hm.\nAssistant: So 4417.\nUser: Yes?")
     app = visit(slug)
-    app.session_state["own"] = with_facts(with_opening_budget(Scenario(chat)))
+    own = with_facts(with_opening_budget(Scenario(chat)))
+    app.session_state["own"] = lambda: own
     seen = ""
     for tab in [tab.label for tab in app.tabs]:
         visit(slug, app, chat="own", state="1", window="500", tab=tab)

@@ -1,1 +1,1 @@
-"""What each page draws. A function whose last arguments are sliders' values is a frame of the live view."""
+"""What each page draws. These functions give pictures and charts, and show nothing themselves."""

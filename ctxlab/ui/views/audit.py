@@ -46,13 +46,7 @@ def call_picture(audit: Audit, call: LoggedCall, policy: str) -> str:
     if audit.log.unlogged:
         words = Words([{"stage.margin": f"{_UNLOGGED}, and the safety margin"}, words.wording])
     states = audit.states(call, fitted)
-    # The picture has room for few messages in full. They should be the ones that show a loss, if there is one.
-    values = [(fact, state) for fact, state in zip(audit.facts, states, strict=True) if not is_always_tracked(fact)]
-    marked = [fact for fact, state in values if state == State.LOST] or [fact for fact, _ in values]
-    # A row of the picture is too short for a long path, so there its file's name stands for it.
-    marked = [
-        replace(fact, spellings=(fact.name.rpartition("/")[2],)) if _is_long_path(fact) else fact for fact in marked
-    ]
+    marked = _facts_to_mark(audit.facts, states)
     caption = (
         f"Call {call.number:,} follows message {call.after:,}. Under {policy} the model gets {fitted.kept:,} of "
         f"{counted(fitted.chat.length, 'message')}, and {score(states)} facts."
@@ -60,8 +54,24 @@ def call_picture(audit: Audit, call: LoggedCall, policy: str) -> str:
     return well_formed(m.caption(caption) + m.div("audit-call", stage.two_sides(words, fitted, facts=marked)))
 
 
-def _is_long_path(fact: Fact) -> bool:
-    return fact.kind == "path" and len(fact.name) > _PATH_CHARACTERS and bool(fact.name.rpartition("/")[2].strip())
+def _facts_to_mark(facts: Sequence[Fact], states: Sequence[State]) -> list[Fact]:
+    """The picture has room for few messages in full. They should be the ones that show a loss, if there is one."""
+    values = []
+    lost = []
+    for fact, state in zip(facts, states, strict=True):
+        if not is_always_tracked(fact):
+            values.append(fact)
+            if state == State.LOST:
+                lost.append(fact)
+    return [_short_enough(fact) for fact in lost or values]
+
+
+def _short_enough(fact: Fact) -> Fact:
+    """A row of the picture is too short for a long path, so there its file's name stands for it."""
+    file_name = fact.name.rpartition("/")[2]
+    if fact.kind == "path" and len(fact.name) > _PATH_CHARACTERS and file_name.strip():
+        return replace(fact, spellings=(file_name,))
+    return fact
 
 
 def fates(audit: Audit, call: LoggedCall, verdicts: Sequence[Verdict]) -> str:
