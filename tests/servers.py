@@ -16,6 +16,7 @@ def free_port():
 
 @contextmanager
 def running(command, health, *, env=None, wait=90, **options):
+    """Start the program, and wait until the URL `health` answers."""
     process = subprocess.Popen(list(map(str, command)), env={**os.environ, **(env or {})}, **options)
     try:
         deadline = time.monotonic() + wait

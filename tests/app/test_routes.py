@@ -34,9 +34,12 @@ def test_typed_text_stays_text_and_is_not_cached():
     assert response.headers["cache-control"] == "no-store"
 
 
-@pytest.mark.parametrize("length", [LARGEST_REQUEST // 2, LARGEST_REQUEST + 1])
-def test_too_much_text_is_refused_with_the_limit(length):
-    assert "The text" in text_of(draw("x" * length).json()[0])
+@pytest.mark.parametrize(
+    ("length", "limit"),
+    [(LARGEST_REQUEST // 2, "this step takes 20,000"), (LARGEST_REQUEST + 1, "larger than 2,000,000 bytes")],
+)
+def test_too_much_text_is_refused_with_the_limit(length, limit):
+    assert limit in text_of(draw("x" * length).json()[0])
 
 
 @pytest.mark.parametrize("body", ["", "[", "[1]", '{"text": 5.5}', '{"other": "x"}'])

@@ -1,5 +1,11 @@
 from playwright.sync_api import expect
 
+from ctxlab.course.lessons import START
+
+
+def path_of(slug):
+    return "" if slug == START else slug
+
 
 def caption(page):
     return page.locator(".caption").first

@@ -31,15 +31,14 @@ def installed(chromium, tmp_path_factory):
     subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder], cwd=ROOT, check=True)
     pip = [sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--no-index", "--target", folder / "site"]
     subprocess.run([*pip, *folder.glob("*.whl")], check=True)
-    return [sys.executable, folder / "site" / "bin" / "ctxlab"], {
-        "cwd": folder,
-        "env": {"PYTHONPATH": str(folder / "site")},
-    }
+    command = [sys.executable, folder / "site" / "bin" / "ctxlab"]
+    return command, {"cwd": folder, "env": {"PYTHONPATH": str(folder / "site")}}
 
 
 @pytest.fixture(scope="session")
 def app(installed):
-    with serving(installed[0], **installed[1]) as process:
+    command, options = installed
+    with serving(command, **options) as process:
         yield process.url
 
 
@@ -69,13 +68,14 @@ def visit(chromium, app):
     """Open a path in a new browser. No request may leave the machine, and no script may fail."""
     contexts, faults = [], []
 
+    def check_request(request):
+        if not request.url.startswith(("http://127.0.0.1", "blob:", "data:", "file:")):
+            faults.append(request.url)
+
     def open_page(path, **options):
         contexts.append(chromium.new_context(**{"viewport": {"width": 1366, "height": 768}, **options}))
         page = contexts[-1].new_page()
-        page.on(
-            "request",
-            lambda r: r.url.startswith(("http://127.0.0.1", "blob:", "data:", "file:")) or faults.append(r.url),
-        )
+        page.on("request", check_request)
         page.on("pageerror", faults.append)
         page.goto(path if "://" in path else f"{app}/{path}")
         expect(page.locator("h1").first).to_be_visible()

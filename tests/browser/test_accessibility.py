@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from ctxlab.course.lessons import START, lessons
+from ctxlab.course.lessons import lessons
 from ctxlab.ui.shell import script_of
-from tests.browser.actions import settled
+from tests.browser.actions import path_of, settled
 
 AXE = Path(sys.prefix) / "node_modules" / "axe-core" / "axe.min.js"
 SERIOUS = """async () => (await axe.run({ include: [".ctx"] }, { resultTypes: ["violations"] })).violations
@@ -44,7 +44,7 @@ def check(page):
 @SCREENS
 @pytest.mark.parametrize("lesson", lessons().values(), ids=lessons())
 def test_a_lesson(audited, lesson):
-    page = audited("" if lesson.slug == START else lesson.slug)
+    page = audited(path_of(lesson.slug))
     for step in lesson.steps:
         for _ in range(2 if step.prediction else 1):
             check(page)

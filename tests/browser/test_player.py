@@ -7,14 +7,10 @@ import pytest
 from playwright.sync_api import expect
 
 from ctxlab.core.paths import DATA
-from ctxlab.course.lessons import START, lessons, quiz
-from tests.browser.actions import caption, drag, picture, press, settled
+from ctxlab.course.lessons import lessons, quiz
+from tests.browser.actions import caption, drag, path_of, picture, press, settled
 from tests.pages import text_of
 from tests.servers import serving
-
-
-def path_of(slug):
-    return "" if slug == START else slug
 
 
 def tab_to(page, locator):
@@ -123,7 +119,8 @@ def test_each_change_in_explore_stays(visit):
 
 
 def test_a_released_link_opens_explore_on_a_cold_server_with_the_class_chat(visit, installed):
-    with serving(installed[0], "--scenario", DATA / "scenarios" / "refund.json", **installed[1]) as cold:
+    command, options = installed
+    with serving(command, "--scenario", DATA / "scenarios" / "refund.json", **options) as cold:
         page = visit(f"{cold.url}/sliding-window?last=3")
         expect(page.get_by_text("3 of 9 messages").first).to_be_visible()
         page.get_by_role("link", name="Steps").click()
