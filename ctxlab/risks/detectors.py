@@ -10,6 +10,8 @@ from enum import StrEnum
 from functools import cache
 from typing import NamedTuple
 
+from ctxlab.core.errors import CtxlabError
+
 #: A private key in PEM form. If its end marker is missing, the rest of the text is taken to be key.
 _PRIVATE_KEY = re.compile(
     r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----(?s:.*?)(?:-----END [A-Z ]{0,20}PRIVATE KEY-----|\Z)"
@@ -62,7 +64,7 @@ class Secret(NamedTuple):
     kind: SecretKind
 
 
-def find_secrets(text: str, *, region: str) -> Iterator[Secret]:
+def find_secrets(text: str, *, region: str | None) -> Iterator[Secret]:
     """Everything that any detector finds. The findings are not in the text's order, and may overlap.
 
     >>> [secret] = find_secrets("Mail dana@example.com", region="US")
@@ -118,9 +120,12 @@ def _bank_details(text: str) -> Iterator[Secret]:
                 break
 
 
-def _phone_numbers(text: str, region: str) -> Iterator[Secret]:
-    from phonenumbers import PhoneNumberMatcher
+def _phone_numbers(text: str, region: str | None) -> Iterator[Secret]:
+    from phonenumbers import SUPPORTED_REGIONS, PhoneNumberMatcher
 
+    # With a region that it does not know, the library would silently miss every number that has no country code.
+    if region is not None and region not in SUPPORTED_REGIONS:
+        raise CtxlabError(f'region must be a country code in capitals, such as "US" or "GB", not {region!r:.60}.')
     for match in PhoneNumberMatcher(text, region):
         yield Secret(match.start, match.end, SecretKind.PHONE)
 

@@ -35,6 +35,6 @@ def check_call(name: str, arguments: str | Mapping[str, Any], rules: Mapping[str
 def _accepts(rule: Rule, arguments: Mapping[str, Any]) -> bool:
     try:
         return rule(arguments)
-    except (LookupError, TypeError, ValueError):
+    except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError):
         # The model left out an argument or gave one of the wrong type, so the rule cannot vouch for the call.
         return False

@@ -20,10 +20,10 @@ class Redacted(NamedTuple):
     masked: dict[str, str]
 
 
-def redact(text: str, region: str = "US") -> Redacted:
+def redact(text: str, region: str | None = "US") -> Redacted:
     """Replace each secret with a placeholder. A value that comes twice gets the same placeholder both times.
 
-    `region` is the country assumed for telephone numbers that have no country code.
+    `region` is the country assumed for telephone numbers that have no country code. With None, those are missed.
 
     >>> redact("Mail dana@example.com today.")
     Redacted(text='Mail [EMAIL_1] today.', masked={'[EMAIL_1]': 'dana@example.com'})

@@ -14,6 +14,18 @@ def test_whatever_is_not_allowed_is_refused(name, arguments):
         check_call(name, arguments, rules)
 
 
+def test_an_argument_that_breaks_its_rule_is_refused():
+    with pytest.raises(NotPermitted):
+        check_call("mail", '{"to": 5}', {"mail": lambda call: call["to"].endswith("@example.com")})
+
+
+@pytest.mark.parametrize("region", ["UK", "gb"])
+def test_an_unknown_region_is_refused_rather_than_leaving_numbers_unmasked(region):
+    assert redact("Ring 020 7946 0958", "GB").text == "Ring [PHONE_1]"
+    with pytest.raises(CtxlabError, match="country code"):
+        redact("Ring 020 7946 0958", region)
+
+
 def test_a_summary_is_rewritten_only_when_stale():
     first = [Record("r", 1, "Monday", "pending")]
     summary = StoredSummary.of(first)
