@@ -2,6 +2,8 @@
 
 import json
 
+import ctxlab
+
 
 def system(text):
     return {"role": "system", "content": text}
@@ -37,6 +39,11 @@ def small_talk(messages, first=user):
         speakers[at % 2](f"Let us chat a little more about {topics[at % 7]}, as there is plenty to say about it.")
         for at in range(messages)
     ]
+
+
+def fit(chat, window, policy="hybrid", **options):
+    """A fit in which the prompt may take the whole window."""
+    return ctxlab.fit(chat, window=window, reply=0, margin=0, policy=policy, **options)
 
 
 def sent(fitted):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ctxlab.core.conversation import Message, calls_of
 from ctxlab.core.errors import CtxlabError
 from ctxlab.core.notes import Note
-from ctxlab.policies.contract import Choice, Room, from_index
+from ctxlab.policies.contract import Choice, Room, place_in
 from ctxlab.tokens.blocks import Block, tokens_of
 
 
@@ -28,15 +28,19 @@ def checked_tokens(choice: object, history: Sequence[Block], room: Room) -> int:
 
 
 def _check_blocks(blocks: Sequence[Block], history: Sequence[Block]) -> None:
+    chosen = set()
+    place = -1
     for block in blocks:
         if not isinstance(block, Block):
             raise CtxlabError(f"A policy must choose blocks from its history, not {type(block).__name__}.")
-    offered = {block.index: block for block in from_index(history, min(block.index for block in blocks))}
-    chosen = set()
-    for block in blocks:
-        original = offered.get(block.index)
-        if original is None:
-            raise CtxlabError("The policy chose a block that is not in its history. Pinned blocks are sent anyway.")
+        # Most chosen blocks follow the one before, which saves a search.
+        place += 1
+        if place == len(history) or history[place].index != block.index:
+            found = place_in(history, block)
+            if found is None:
+                raise CtxlabError("The policy chose a block that is not in its history. Pinned blocks are sent anyway.")
+            place = found
+        original = history[place]
         if block.index in chosen:
             raise CtxlabError(f"The policy chose {original.entries[0].label} twice.")
         chosen.add(block.index)

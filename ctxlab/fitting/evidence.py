@@ -49,13 +49,11 @@ def choose_evidence(
 def _labels(ranked: Sequence[Evidence]) -> list[str]:
     """Each passage's source. The second passage from one source is "KB-1 (2)", so that each can be reported."""
     labels: dict[str, None] = {}
-    seen: Counter[str] = Counter()
+    copies: Counter[str] = Counter()
     for passage in ranked:
         label = passage.source
-        seen[passage.source] += 1
         while label in labels:
-            label = f"{passage.source} ({max(seen[passage.source], 2)})"
-            if label in labels:
-                seen[passage.source] += 1
+            copies[passage.source] += 1
+            label = f"{passage.source} ({copies[passage.source] + 1})"
         labels[label] = None
     return list(labels)

@@ -98,6 +98,7 @@ class Pins:
         # Half of the room is left for what came before, unless that needs less.
         history = self.history()
         wanted = room // 2
+        # Every block takes at least a token, so a longer history need not be counted.
         if len(history) < wanted:
             wanted = min(wanted, tokens_of(history))
         self._blocks[position] = shorten_block(last, max(room - wanted, 0), question)
@@ -170,6 +171,7 @@ def _without_notes(block: Block) -> Block:
     """A user's message without the note that an earlier fit joined to it. If that stayed, each fit would add one."""
     message = block.messages[0]
     content = message.get("content")
+    # Every marker ends like this, and most messages have none.
     if "-data>" not in text_of(message):
         return block
     if isinstance(content, str):

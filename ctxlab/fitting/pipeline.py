@@ -18,12 +18,11 @@ from ctxlab.fitting.evidence import choose_evidence
 from ctxlab.fitting.pinning import Pins
 from ctxlab.fitting.result import Fitted
 from ctxlab.fitting.turns import Additions, arrange
-from ctxlab.policies.contract import Care, Choice, Policy, Room, newest
+from ctxlab.policies.contract import Care, Choice, Policy, Room, care_of, newest
 from ctxlab.policies.sliding import Sliding
 from ctxlab.tokens.blocks import Added, Block, tokens_of
 from ctxlab.tokens.counted import CountedConversation
 
-_USUAL_CARE = Care()
 #: Evidence and state vary from call to call. A policy's steady room leaves them a whole number of these shares.
 _SHARES = 8
 
@@ -44,7 +43,7 @@ NO_EXTRAS = Extras()
 
 def build(chat: CountedConversation, budget: Budget, policy: Policy, extras: Extras = NO_EXTRAS) -> Fitted:
     """Fit the chat into the budget, or raise ContextOverflow if what is pinned cannot fit."""
-    care: Care = getattr(policy, "care", _USUAL_CARE)
+    care = care_of(policy)
     question = text_of(chat.question.messages[0]) if chat.question else ""
     overhead = _overhead(chat, pins_system=care.pins_system)
     state, reminder = _state_and_reminder(chat, extras)

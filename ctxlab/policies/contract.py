@@ -80,6 +80,11 @@ class Care:
 FULL_CARE = Care(pins_task=True, shortens_last=True)
 #: For the policies that the lessons show exactly as people first write them.
 PLAIN = Care(mends_turns=False)
+_USUAL_CARE = Care()
+
+
+def care_of(policy: Policy) -> Care:
+    return getattr(policy, "care", _USUAL_CARE)
 
 
 def newest(history: Sequence[Block], free: int) -> Sequence[Block]:
@@ -100,6 +105,14 @@ def fits(history: Sequence[Block], room: Room) -> bool:
 def from_index(history: Sequence[Block], index: int) -> Sequence[Block]:
     """The blocks that start at or after this index of the conversation."""
     return history[bisect_left(history, index, key=attrgetter("index")) :]
+
+
+def place_in(history: Sequence[Block], block: Block) -> int | None:
+    """Where the history has this block, or the one that it is a rewriting of. A pinned block is not in it."""
+    place = bisect_left(history, block.index, key=attrgetter("index"))
+    if place < len(history) and history[place].index == block.index:
+        return place
+    return None
 
 
 def from_an_answer(blocks: Sequence[Block]) -> Sequence[Block]:

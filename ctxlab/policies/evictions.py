@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from operator import attrgetter
 from typing import NamedTuple
 
-from ctxlab.policies.contract import Room, from_an_answer, from_index, newest
+from ctxlab.policies.contract import Room, from_an_answer, from_index, newest, place_in
 from ctxlab.tokens.blocks import Block, tokens_of
 
 #: No provider caches fewer tokens than about this, so a smaller room is better used in full than kept steady.
@@ -65,11 +65,9 @@ def evict(
     blocks = room.chat.blocks
     last, ends = plan.evictions(blocks)
     request = []
-    if last.request is not None:
-        # It is not in the history while it is the question, because it is then pinned.
-        request = [
-            block for block in from_index(history, blocks[last.request].index)[:1] if block is blocks[last.request]
-        ]
+    # The request is not in the history while it is the question, because it is then pinned.
+    if last.request is not None and place_in(history, blocks[last.request]) is not None:
+        request.append(blocks[last.request])
     return Evicted(ends, request, from_index(history, blocks[last.end].index))
 
 
@@ -85,6 +83,7 @@ def filled(history: Sequence[Block], kept: Sequence[Block], free: int) -> list[B
     if free >= LEAST_CACHED:
         return list(kept)
     kept_already = set(kept)
+    # Every block takes at least a token, so older ones than these cannot fit.
     others = [block for block in history[-len(kept) - free :] if block not in kept_already]
     more = from_an_answer(newest(others, free - tokens_of(kept)))
     return sorted([*more, *kept], key=attrgetter("index"))

@@ -1,12 +1,10 @@
 """Search the stored history for the question, and bring back the messages that match."""
 
-from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from operator import attrgetter
 from typing import ClassVar
 
-from ctxlab.policies.contract import FULL_CARE, Care, Choice, Room, fits
+from ctxlab.policies.contract import FULL_CARE, Care, Choice, Room, fits, place_in
 from ctxlab.policies.quoting.notes import archive_of
 from ctxlab.policies.ranked import by_rank
 from ctxlab.tokens.blocks import Block
@@ -28,8 +26,8 @@ class Retrieve:
 
 
 def _places_in(history: Sequence[Block], blocks: Sequence[Block]) -> Iterator[int]:
-    """Where in the history these blocks are. Pinned blocks are not in it."""
+    """Each block is looked up only when it is reached, since the room fills long before the last."""
     for block in blocks:
-        place = bisect_left(history, block.index, key=attrgetter("index"))
-        if place < len(history) and history[place] is block:
+        place = place_in(history, block)
+        if place is not None:
             yield place

@@ -31,8 +31,9 @@ class Running:
     def __call__(self, history: Sequence[Block], question: str, room: Room) -> Choice:
         if fits(history, room):
             return Choice(history)
-        # A power of two, so that earlier summaries still serve if the room shifts a little.
-        tokens = min(self.cap, 2 ** max(room.shared // 3, 1).bit_length() // 2)
+        # Rounded down to a power of two, so that earlier summaries still serve if the room shifts a little.
+        third = max(room.shared // 3, 1)
+        tokens = min(self.cap, 2 ** (third.bit_length() - 1))
         can_stay = newest(history, room.free - tokens - room.cost(Note("summary", "")))
         must_go = room.chat.position_of(history[len(history) - len(can_stay) - 1]) + 1
         last = len(room.chat.blocks) - 1

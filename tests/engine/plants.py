@@ -3,9 +3,8 @@
 import json
 from typing import NamedTuple
 
-import ctxlab
 from ctxlab.core.notes import NOTE_KINDS, split_marked
-from tests.chats import assistant, user
+from tests.chats import assistant, fit, user
 
 POLICIES = ["hybrid", "state", "summarise", "running"]
 
@@ -31,8 +30,8 @@ def call(name, arguments, result):
     ]
 
 
-def fit(messages, window, policy):
-    return ctxlab.fit(messages, window=window, reply=0, margin=0, policy=policy).to_openai()
+def prompt_for(messages, window, policy):
+    return fit(messages, window, policy).to_openai()
 
 
 def notes_in(prompt):

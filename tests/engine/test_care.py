@@ -9,14 +9,11 @@ import ctxlab
 from benchmarks import inputs
 from ctxlab import CtxlabError, Evidence
 from ctxlab.policies import Choice, LastN, Summarise
-from tests.chats import assistant, sent, small_talk, system, tool_round, user
+from ctxlab.tokens.blocks import Block
+from tests.chats import assistant, fit, sent, small_talk, system, tool_round, user
 
 MENDED = [name for name in ctxlab.POLICIES if name not in ("truncate", "sliding", "last_n")]
 TASK = "Move the billing tables to the new schema. " + "Keep every index, and do not touch the audit log. " * 12
-
-
-def fit(chat, window, policy="hybrid", **options):
-    return ctxlab.fit(chat, window=window, reply=0, margin=0, policy=policy, **options)
 
 
 @pytest.mark.parametrize("policy", ["hybrid", "state", "summarise", "running", "clear_results"])
@@ -75,6 +72,7 @@ def test_clear_results_keeps_the_calls_and_the_latest_results():
         (lambda history: [history[0], history[0]], "twice"),
         (lambda history: [history[1].rewritten(history[1].messages[:1])], "all its results"),
         (lambda history: [history[0].messages[0]], "blocks from its history"),
+        (lambda history: [history[-1], Block([user("And?")], history[0].counter, index=4)], "not in its history"),
     ],
 )
 def test_a_policy_that_would_break_the_prompt_is_told_how(choose, cause):
@@ -112,7 +110,6 @@ def test_a_message_is_noted_only_if_the_note_has_its_words(window):
     for message in noted:
         words = (message["content"] or json.dumps(message["tool_calls"])).replace('"', " ").split()
         assert any(word in sent(fitted) for word in words)
-    assert not any("new enough" in fate.why for fate in fitted.fates)
 
 
 def test_a_fitted_prompt_can_be_fitted_again_into_less():

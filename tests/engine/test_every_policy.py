@@ -68,5 +68,5 @@ def test_the_contract(policy, chat, share, model):
         assert all((result in marks) == (at in marks) for result in results)
     assert len(fitted.fates) == len(chat)
     assert [at for at, f in enumerate(fitted.fates) if f.outcome in (Outcome.KEPT, Outcome.SHORTENED)] == marks
-    if share >= 1 and policy not in ("last_n",):
+    if share >= 1 and policy != "last_n":
         assert out == chat

@@ -9,7 +9,7 @@ from ctxlab.fitting.api import prepare
 from ctxlab.fitting.pipeline import floor
 from ctxlab.formats.scenario import builtin
 from tests.chats import assistant
-from tests.engine.plants import KINDS, LANGUAGES, POLICIES, fit, is_quoted, lost_from, planted
+from tests.engine.plants import KINDS, LANGUAGES, POLICIES, is_quoted, lost_from, planted, prompt_for
 
 BILLING = builtin("billing").conversation.to_openai()
 #: A test that found no quote would prove nothing. The public chats are short, so their notes hold few quotes.
@@ -30,14 +30,14 @@ def check(kind, chats, *, fits_again=False):
             counted = prepare(messages)
             least = floor(counted)
             for policy in POLICIES:
-                for share in [rng.choice([0.1, 0.25, 0.4, 0.6])]:
-                    room = int((counted.tokens - least) * share)
-                    prompt = fit(messages, least + room, policy)
-                    if fits_again:
-                        prompt = fit([*prompt, assistant("OK."), messages[-1]], least + room * 2 // 3, policy)
-                    assert not lost_from(plant, prompt), (language, policy, share, plant)
-                    tried += 1
-                    quoted += is_quoted(plant, prompt)
+                share = rng.choice([0.1, 0.25, 0.4, 0.6])
+                room = int((counted.tokens - least) * share)
+                prompt = prompt_for(messages, least + room, policy)
+                if fits_again:
+                    prompt = prompt_for([*prompt, assistant("OK."), messages[-1]], least + room * 2 // 3, policy)
+                assert not lost_from(plant, prompt), (language, policy, share, plant)
+                tried += 1
+                quoted += is_quoted(plant, prompt)
     print(f"{kind.__name__}: {quoted} of {tried} quoted")
     return quoted / tried
 

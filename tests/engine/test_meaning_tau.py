@@ -8,7 +8,7 @@ import pytest
 
 from ctxlab.fitting.api import prepare
 from ctxlab.fitting.pipeline import floor
-from tests.engine.plants import POLICIES, fit, notes_in
+from tests.engine.plants import POLICIES, notes_in, prompt_for
 
 CALL = re.compile(r"(?:\[\d+\] )?Tool: (\w+)\((.*?)\)(?= returned: |\n)", re.S)
 RECORD = re.compile(r"(?:… )?(\S*?) ?\{(.*)\}(?: …)?")
@@ -102,7 +102,7 @@ def test_fields_stand_under_their_own_ids_and_failed_calls_keep_their_errors(pub
         chat = prepare(messages)
         for policy, share in (("hybrid", 0.25), (POLICIES[at % len(POLICIES)], 0.5)):
             window = floor(chat) + int((chat.tokens - floor(chat)) * share)
-            check(notes_in(fit(messages, window, policy)), calls_in(messages), counts)
+            check(notes_in(prompt_for(messages, window, policy)), calls_in(messages), counts)
     print(dict(counts))
     assert counts["fields"] > 3000
     assert counts["failed calls"] > 20

@@ -13,15 +13,10 @@ from ctxlab.fitting.api import prepare
 from ctxlab.fitting.pipeline import NO_EXTRAS, Extras, build
 from ctxlab.formats.scenario import builtin
 from ctxlab.policies import Choice, LastN, Running, State, Summarise
-from tests.chats import assistant, sent, small_talk, system, tool_round, user
+from tests.chats import assistant, fit, sent, small_talk, system, tool_round, user
 
 BILLING = builtin("billing")
 EXTRAS = Extras(BILLING.evidence, reminder=BILLING.reminder)
-SAFE = [name for name in ctxlab.POLICIES if name != "truncate"]
-
-
-def fit(chat, window, policy="sliding", **options):
-    return ctxlab.fit(chat, **{"window": window, "reply": 0, "margin": 0, "policy": policy, **options})
 
 
 def test_tool_schemas_take_room():
@@ -33,7 +28,7 @@ def test_tool_schemas_take_room():
 
 def test_the_reply_reserve_counts():
     with pytest.raises(ContextOverflow, match="over by 50"):
-        fit([user("x " * 731)], 1000, reply=100, model="words")
+        ctxlab.fit([user("x " * 731)], window=1000, reply=100, margin=0, model="words")
 
 
 def test_separate_limits_leave_the_window_to_the_input():
@@ -68,7 +63,7 @@ def test_an_agent_keeps_its_task(policy):
 def test_a_failed_summary_is_shown_and_costs_no_history(kind, summariser):
     fitted = fit(small_talk(41), 300, kind(summariser=summariser))
     assert "summariser" in fitted.failure
-    assert fitted.to_openai() == fit(small_talk(41), 300).to_openai()
+    assert fitted.to_openai() == fit(small_talk(41), 300, "sliding").to_openai()
 
 
 @pytest.mark.parametrize("policy", ctxlab.POLICIES)
@@ -80,7 +75,7 @@ def test_a_question_that_cannot_fit_says_by_how_much(policy):
 def test_the_default_policy_shortens_one_huge_result():
     rows = json.dumps([{"row": n, "state": "nothing to report here"} for n in range(2000)])
     chat = [user("My locker is 4417."), assistant("Noted."), user("List them."), *tool_round(rows), user("So?")]
-    fitted = ctxlab.fit(chat, window=24_000, reply=0, margin=0)
+    fitted = fit(chat, 24_000)
     result = next(m["content"] for m in fitted.to_openai() if m["role"] == "tool")
     assert ctxlab.count(chat) > 25_000
     assert "fields cut" in json.loads(result)[-1]

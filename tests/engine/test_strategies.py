@@ -9,12 +9,8 @@ from ctxlab.core.conversation import readable
 from ctxlab.fitting.api import prepare
 from ctxlab.fitting.pipeline import floor
 from ctxlab.policies import Running, State
-from ctxlab.policies.quoting.shorten import shorten
-from tests.chats import assistant, sent, small_talk, tool_round, user
-
-
-def fit(chat, window, policy="hybrid"):
-    return ctxlab.fit(chat, window=window, reply=0, margin=0, policy=policy)
+from ctxlab.policies.quoting.shorten import shorten_results
+from tests.chats import assistant, fit, sent, small_talk, tool_round, user
 
 
 @pytest.mark.parametrize(("name", "target"), {"tau": 88, "star": 93, "sgd": 94, "locomo": 78}.items())
@@ -78,7 +74,8 @@ def test_selective_keeps_a_constraint_word_for_word():
 
 def test_trimmed_json_stays_valid_and_keeps_the_named_field():
     document = json.dumps({"log": [f"line {n}" for n in range(300)], "deadline": "March 14"})
-    short = json.loads(shorten(document, 40, lambda text: len(text) // 4, "When is the deadline?"))
+    [block] = prepare(tool_round(document)).blocks
+    short = json.loads(shorten_results(block, 40, "When is the deadline?").messages[1]["content"])
     assert short["deadline"] == "March 14"
     assert "cut" in short["…"]
 

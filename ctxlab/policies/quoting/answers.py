@@ -1,9 +1,7 @@
 """A question is quoted with its answer, and a bare answer with its question."""
 
-import re
-
 from ctxlab.policies.quoting.units import Passage, Voice
-from ctxlab.policies.quoting.words import length_of
+from ctxlab.policies.quoting.words import HAS_A_FIGURE, length_of
 
 #: A reply of up to this many bytes, such as "No." or "Friday, please", means nothing alone.
 BARE_REPLY = 24
@@ -11,7 +9,6 @@ BARE_REPLY = 24
 SHORT_REPLY = 60
 
 _QUESTION_MARKS = ("?", "？", "؟")
-_HAS_A_FIGURE = re.compile(r"\d")
 
 
 def is_question(text: str) -> bool:
@@ -32,7 +29,7 @@ def link_answer(asked: Passage, reply: Passage) -> None:
         answers_all = asks(asked) or length <= SHORT_REPLY
         for unit in asked.units:
             # An offer needs no question mark, and a refusal may be long. So a figure always comes with the reply.
-            if answers_all or _HAS_A_FIGURE.search(unit.text):
+            if answers_all or HAS_A_FIGURE.search(unit.text):
                 unit.needs.append(answer)
     else:
         for unit in asked.units:

@@ -57,7 +57,9 @@ def quote_evicted(
         for block in following:
             for text in block.texts:
                 picker.know_text(text[:MOST_KNOWN])
-        candidates = archive.shortlist(end, max(LEAST_SHORTLIST, 2 ** (tokens // TOKENS_PER_UNIT).bit_length()))
+        # Rounded up to a power of two, so that notes of about the same size share one shortlist.
+        size = 2 ** (tokens // TOKENS_PER_UNIT).bit_length()
+        candidates = archive.shortlist(end, max(size, LEAST_SHORTLIST))
         if only:
             candidates = [unit for unit in candidates if only(unit)]
         matches = picker.matches(question, most=tokens // TOKENS_PER_MATCH + 1)

@@ -39,7 +39,7 @@ class Picker:
         self._end = end
         self._unit_count = archive.units_before(end)
         self._count = count
-        self.tokens_left = tokens
+        self._tokens_left = tokens
         #: Each group is a unit with all that it needed. Any number of the last groups can be dropped safely.
         self.groups: list[list[Unit]] = []
         self._picked: set[Unit] = set()
@@ -48,7 +48,7 @@ class Picker:
         self._known = Known()
         self._required: dict[Unit, list[Unit]] = {}
 
-    def know(self, units: Iterable[Unit]) -> None:
+    def _know(self, units: Iterable[Unit]) -> None:
         """What these units say is elsewhere in the prompt, so it is not new."""
         for unit in units:
             self._known.learn(unit)
@@ -58,15 +58,15 @@ class Picker:
 
     def send_whole(self, units: Sequence[Unit]) -> None:
         """These old units are in the prompt anyway, as the task is. What replaced them is picked before all else."""
-        self.know(units)
+        self._know(units)
         self._sent.update(units)
-        reserved = self.tokens_left // 2
-        self.tokens_left -= reserved
+        reserved = self._tokens_left // 2
+        self._tokens_left -= reserved
         for unit in units:
             for later in reversed(unit.replaced_by):
                 if later.order < self._unit_count and later.voice == Voice.USER and later not in self._picked:
                     self._take(self._group_of(later)[0])
-        self.tokens_left += reserved
+        self._tokens_left += reserved
 
     def matches(self, question: str, *, most: int) -> dict[Unit, float]:
         """The units of the `most` blocks that best match the question, each with its match from 0 to 1."""
@@ -107,7 +107,7 @@ class Picker:
             if own_worth := worth(unit):
                 queue.add(unit, own_worth / unit.rough_tokens)
         misses = 0
-        while queue and misses < MOST_MISSES and self.tokens_left >= SMALLEST_QUOTE:
+        while queue and misses < MOST_MISSES and self._tokens_left >= SMALLEST_QUOTE:
             # A unit's worth only falls as others are picked, so only the one on top needs weighing again.
             unit = self._archive.units[queue.pop()]
             if unit in self._picked or unit in self._sent or not (own_worth := worth(unit)):
@@ -134,7 +134,7 @@ class Picker:
         """
         group = []
         tokens = cost = 0.0
-        most_tokens = ROUGH_FACTOR * self.tokens_left + ROUGH_TOKENS
+        most_tokens = ROUGH_FACTOR * self._tokens_left + ROUGH_TOKENS
         seen = {first}
         waiting = [(first, 1.0)]
         while waiting:
@@ -182,12 +182,12 @@ class Picker:
             if line.passage not in self._opened and line.passage not in opened:
                 cost += 1
             opened.update((line, line.passage))
-        if not group or cost > self.tokens_left:
+        if not group or cost > self._tokens_left:
             return False
-        self.tokens_left -= cost
+        self._tokens_left -= cost
         self._opened |= opened
         self._picked.update(group)
-        self.know(group)
+        self._know(group)
         self.groups.append(group)
         return True
 

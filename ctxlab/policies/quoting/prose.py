@@ -6,7 +6,7 @@ from itertools import pairwise
 from ctxlab.policies.quoting.cues import QUALIFIER
 from ctxlab.policies.quoting.layout import Outline, Rows
 from ctxlab.policies.quoting.units import Passage, Unit, Voice
-from ctxlab.policies.quoting.words import length_of
+from ctxlab.policies.quoting.words import HAS_A_FIGURE, length_of
 
 #: A message or a paragraph of up to this many bytes is one unit, since any of its sentences may qualify another.
 #: The user's get more, because they hold the conditions and the refusals.
@@ -19,7 +19,6 @@ _SENTENCE_END = re.compile(
     r"(?<=[。！？])|(?<=[.!?।؟])(?<!\b[A-Z][a-z]\.)(?<!\b\w\.)(?<!\b\d\d\.)(?<!\bMrs\.) (?![a-z])"
 )
 _HAS_A_WORD = re.compile(r"\w")
-_HAS_A_FIGURE = re.compile(r"\d")
 #: A line that starts like this holds records. A full stop in one of their strings does not end a sentence.
 _DATA = re.compile(r"\s*(?:\[?\{|<\w)")
 
@@ -37,7 +36,7 @@ def add_text(passage: Passage, text: str, *, needs: Unit | None = None) -> list[
     # The latest paragraph or list.
     paragraph: list[Unit] = []
     after_blank = False
-    for line in first_and_last(text.splitlines()):
+    for line in _first_and_last(text.splitlines()):
         if not line.strip():
             rows = Rows()
             after_blank = True
@@ -56,7 +55,7 @@ def add_text(passage: Passage, text: str, *, needs: Unit | None = None) -> list[
     return passage.units[first:]
 
 
-def first_and_last(items: list[str]) -> list[str]:
+def _first_and_last(items: list[str]) -> list[str]:
     if len(items) <= MOST_LINES:
         return items
     return [*items[: MOST_LINES // 2], *items[-MOST_LINES // 2 :]]
@@ -66,7 +65,7 @@ def _add_line(passage: Passage, text: str, *, needs: Unit | None) -> list[Unit]:
     line = passage.new_line()
     if length_of(text) <= WHOLE[passage.voice] or _DATA.match(text):
         return [passage.add(line, text, needs=needs)]
-    for sentence in first_and_last(_SENTENCE_END.split(text)):
+    for sentence in _first_and_last(_SENTENCE_END.split(text)):
         if sentence.strip():
             passage.add(line, sentence.strip(), needs=needs)
     _tie_sentences(line.units)
@@ -76,8 +75,8 @@ def _add_line(passage: Passage, text: str, *, needs: Unit | None) -> list[Unit]:
 def _tie_sentences(sentences: list[Unit]) -> None:
     """A figure is quoted with the sentences around it that have none, since those say what holds for it."""
     for earlier, later in pairwise(sentences):
-        earlier_has_figure = _HAS_A_FIGURE.search(earlier.text)
-        later_has_figure = _HAS_A_FIGURE.search(later.text)
+        earlier_has_figure = HAS_A_FIGURE.search(earlier.text)
+        later_has_figure = HAS_A_FIGURE.search(later.text)
         is_qualifier = QUALIFIER.match(later.text)
         if is_qualifier or (earlier_has_figure and not later_has_figure):
             earlier.needs.append(later)

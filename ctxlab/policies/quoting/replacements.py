@@ -3,6 +3,7 @@
 A link too many costs a few tokens. A link too few leaves a stale value standing, so these rules are generous.
 """
 
+import heapq
 from collections import defaultdict, deque
 
 from ctxlab.policies.quoting.answers import BARE_REPLY, is_question
@@ -13,6 +14,8 @@ from ctxlab.policies.quoting.words import DOUBTFUL_WEIGHT, IDENTIFIER_WEIGHT, MO
 
 #: A new statement is compared with this many earlier ones for each word or kind of value, so that the work is linear.
 LOOK_BACK = 8
+#: No real sentence has more different words than this. Such a text is compared with only LOOK_BACK others in all.
+MOST_WORDS_OF_A_SENTENCE = 1000
 #: An unprompted remark of up to this many bytes, such as "No, Friday.", leans on what was said before it.
 SHORT_REMARK = 60
 #: Any value that is of none of the kinds in `cues.py`, such as a name or a place.
@@ -89,6 +92,8 @@ class Statements:
         candidates: set[Unit] = set()
         for word in unit.words:
             candidates.update(self._by_word.get(word, ()))
+        if len(unit.words) > MOST_WORDS_OF_A_SENTENCE:
+            candidates = set(heapq.nlargest(LOOK_BACK, candidates, key=lambda earlier: earlier.order))
         return {earlier for earlier in candidates if _restates(unit, earlier)}
 
 

@@ -14,22 +14,12 @@ from ctxlab.policies.quoting.shorten_text import TextCutter, without_base64
 from ctxlab.policies.quoting.words import words_in
 from ctxlab.tokens.blocks import Block
 
-
-def shorten(text: str, cap: int, count: Callable[[str], int], question: str = "") -> str:
-    """The text within `cap` tokens, or only a notice of the cut where even that is more.
-
-    >>> log = "\\n".join([f"step {number} went well" for number in range(99)] + ["Error: the disk is full"])
-    >>> print(shorten(log, 20, lambda text: len(text.split())))
-    step 0 went well
-    [… 97 lines cut …]
-    step 98 went well
-    Error: the disk is full
-    """
-    return _Shortener(count, question).text(text, cap)
+#: Each try at a smaller size is at most this share of the one before, so that the tries come to an end.
+_NEXT_TRY = 0.95
 
 
 def shorten_results(block: Block, cap: int, question: str) -> Block:
-    """The block with the text of each tool result within `cap` tokens."""
+    """The block with the text of each tool result within `cap` tokens, or only a notice where even that is more."""
     return _shorten_results(block, cap, _Shortener(block.counter.text, question))
 
 
@@ -74,7 +64,7 @@ class _Shortener:
             size = self._count(short)
             if size <= cap or not characters:
                 return short
-            characters = int(characters * min(cap / size, 0.95))
+            characters = int(characters * min(cap / size, _NEXT_TRY))
 
 
 def _shorten_results(block: Block, cap: int, shortener: _Shortener) -> Block:
@@ -95,7 +85,7 @@ def _shrink(block: Block, tokens: int, shortened_to: Callable[[int], Block]) -> 
         short = shortened_to(cap)
         if short.tokens <= tokens or cap == 0:
             return short
-        cap = int(cap * min(tokens / short.tokens, 0.95))
+        cap = int(cap * min(tokens / short.tokens, _NEXT_TRY))
 
 
 def _shorten_everything(block: Block, cap: int, shortener: _Shortener) -> Block:

@@ -11,6 +11,14 @@ from ctxlab.policies.quoting.records import identity_of, is_short
 from ctxlab.policies.quoting.shorten_text import TextCutter
 from ctxlab.policies.quoting.words import words_in
 
+#: Only so many characters of a value, and of a key, are searched for errors and for the question's words.
+_VALUE_START = 200
+_KEY_START = 50
+#: The quotation marks, the colon and the comma of a field.
+_PUNCTUATION = 5
+#: Cutting fewer characters than this from a string would not pay for the notice of the cut.
+_LEAST_CUT = 40
+
 
 class JsonCutter:
     def __init__(self, document: Any, asked: frozenset[str]) -> None:
@@ -18,7 +26,7 @@ class JsonCutter:
         self._asked = asked
         self._total = count_leaves(document)
         self._values: dict[Path, Any] = {}
-        #: How far each value is from the start or the end of the lists that it is in.
+        # How far each value is from the start or the end of the lists that it is in.
         distances: dict[Path, int] = {}
         for path, value, distance in leaves_of(document, asked, total=self._total):
             self._values[path] = value
@@ -37,22 +45,22 @@ class JsonCutter:
     def _wanted(self) -> dict[Path, int]:
         """Errors, fields that the question names, and records with a value that it names. Lower comes first."""
         words_of_key = cache(words_in)
-        by_reason: dict[str, list[Path]] = {}
+        named_fields: dict[str, list[Path]] = {}
         by_record: dict[Path, list[Path]] = {}
         named_records: dict[str, list[Path]] = {}
         for path, value in self._values.items():
             by_record.setdefault(path[:-1], []).append(path)
             key = path[-1] if isinstance(path[-1], str) else ""
-            text = str(value)[:200]
-            if (value and FAILURE.search(key[:50])) or FAILURE.search(text):
+            text = str(value)[:_VALUE_START]
+            if (value and FAILURE.search(key[:_KEY_START])) or FAILURE.search(text):
                 named_records.setdefault("", []).append(path)
             for word in self._asked & words_of_key(key):
-                by_reason.setdefault(word, []).append(path)
+                named_fields.setdefault(word, []).append(path)
             if self._asked:
                 for word in self._asked & words_in(text):
                     named_records.setdefault(word, []).append(path)
         wanted: dict[Path, int] = {}
-        for paths in by_reason.values():
+        for paths in named_fields.values():
             for path in paths:
                 wanted[path] = min(wanted.get(path, len(paths)), len(paths))
         for paths in named_records.values():
@@ -71,7 +79,7 @@ class JsonCutter:
             group = {path: self._value_within(path, longest), **self._identities(path, containers)}
             for field, value in group.items():
                 if field not in kept:
-                    characters -= len(str(field[-1])) + len(str(value)) + 5
+                    characters -= len(str(field[-1])) + len(str(value)) + _PUNCTUATION
             if characters < 0:
                 break
             kept.update(group)
@@ -86,7 +94,7 @@ class JsonCutter:
 
     def _value_within(self, path: Path, characters: int) -> Any:
         value = self._values[path]
-        if not isinstance(value, str) or len(value) <= characters + 40:
+        if not isinstance(value, str) or len(value) <= characters + _LEAST_CUT:
             return value
         if path not in self._cutters:
             self._cutters[path] = TextCutter(value, self._asked)

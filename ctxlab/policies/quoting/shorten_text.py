@@ -18,13 +18,23 @@ def without_base64(text: str) -> str:
     return _BASE64.sub(lambda match: f"[… {len(match[0]):,} characters of base64 cut …]", text)
 
 
-def start_and_end(text: str, characters: int) -> str:
+def _start_and_end(text: str, characters: int) -> str:
     start = characters // 2
     end = characters - start
     return f"{text[:start]}[… {len(text) - characters:,} characters cut …]{text[len(text) - end :]}"
 
 
 class TextCutter:
+    """Cuts one text to any size. `asked` holds the question's words.
+
+    >>> log = "\\n".join([f"step {number} went well" for number in range(99)] + ["Error: the disk is full"])
+    >>> print(TextCutter(log, asked=frozenset()).cut(characters=60))
+    step 0 went well
+    [… 97 lines cut …]
+    step 98 went well
+    Error: the disk is full
+    """
+
     def __init__(self, text: str, asked: frozenset[str]) -> None:
         self._text = text
         self._lines = [line for line in _PIECE.findall(text) if line]
@@ -54,7 +64,7 @@ class TextCutter:
         kept: set[int] = set()
         left = self._keep(kept, ends[:2], characters)
         if len(kept) < min(len(self._lines), 2):
-            return start_and_end(self._text, min(characters, len(self._text)))
+            return _start_and_end(self._text, min(characters, len(self._text)))
         left = left // 2 + self._keep(kept, self._salient, left - left // 2, gap=_NOTICE_CHARACTERS)
         self._keep(kept, ends, left)
         pieces = []

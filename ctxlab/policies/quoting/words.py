@@ -6,6 +6,7 @@ from sys import intern
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"[^\W_{_UNSPACED}]+")
 _UNSPACED_RUN = re.compile(f"[{_UNSPACED}]+")
+HAS_A_FIGURE = re.compile(r"\d")
 
 # English has a list. In other languages, small words count for little because they are soon not new or rare.
 _SMALL = """a about after again all also am an and any anything are as at be been before being both but by can

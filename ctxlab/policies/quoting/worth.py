@@ -32,6 +32,8 @@ LINES_WORTH_OF_A_PASTE = 12
 #: A value's salience comes from this many of its latest mentions.
 MOST_MENTIONS = 5
 
+_ORDER = attrgetter("order")
+
 
 class Known:
     """The values and words that a reader of the prompt already has."""
@@ -73,9 +75,6 @@ class Salience(dict[str, float]):
         # Parallel results may come in any order, so the last call's result need not be the last message.
         age = max(self._newest.index - unit.index, 0)
         return HALF_WORTH_AGE / (HALF_WORTH_AGE + age)
-
-
-_ORDER = attrgetter("order")
 
 
 def novelty(unit: Unit, known: Known, salience: Salience) -> float:

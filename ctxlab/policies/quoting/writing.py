@@ -32,7 +32,7 @@ def write_quotes(units: Iterable[Unit], *, numbered: bool = False) -> str:
 def _passage_text(picked: list[Unit]) -> str:
     all_units = picked[0].line.passage.units
     text = ""
-    #: The first unit that has been neither written nor marked as left out.
+    # The first unit that has been neither written nor marked as left out.
     next_order = all_units[0].order
     for position, (line, grouped) in enumerate(groupby(picked, key=lambda unit: unit.line)):
         if line.follows_call:
