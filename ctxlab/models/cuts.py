@@ -6,7 +6,7 @@ messages and the last one (its `server/prompt.go`), so its count can stop anywhe
 
 from collections.abc import Callable, Sequence
 
-from ctxlab.core.conversation import Message, text_of
+from ctxlab.core.conversation import SYSTEM_ROLES, Message, text_of
 from ctxlab.models.contract import PromptCut
 from ctxlab.tokens import counter_for
 
@@ -61,7 +61,7 @@ def _fills_a_context(tokens_read: int, *, max_tokens: int) -> bool:
 
 def _first_to_be_dropped(messages: Sequence[Message]) -> int | None:
     for index, message in enumerate(messages[:-1]):
-        if message["role"] not in ("system", "developer"):
+        if message["role"] not in SYSTEM_ROLES:
             return index
     return None
 

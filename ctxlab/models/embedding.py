@@ -1,9 +1,9 @@
 """An embedding model in this process. It needs the `local` extra."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
-from ctxlab.models.contract import Identity, ModelError
+from ctxlab.models.contract import ModelError
+from ctxlab.models.local import identity_of
 
 
 class Embedder:
@@ -22,10 +22,7 @@ class Embedder:
             raise ModelError("Embeddings need torch and transformers: install ctxlab with its `local` extra.") from None
         except (OSError, ValueError) as error:
             raise ModelError(f"The model {name!r:.100} could not be loaded: {error!s:.300}") from None
-        # The hub's cache keeps each revision in a folder named after its commit.
-        revision = Path(transformers.utils.cached_file(name, "config.json")).parent.name
-        settings = {"pooling": "mean", "transformers": transformers.__version__}
-        self.identity = Identity(name, revision=revision, settings=settings)
+        self.identity = identity_of(name, pooling="mean")
 
     def __call__(self, texts: Sequence[str]) -> list[list[float]]:
         inputs = self.tokenizer(list(texts), padding=True, truncation=True, return_tensors="pt")

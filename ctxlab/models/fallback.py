@@ -1,13 +1,15 @@
 """What to do when a provider rejects a prompt that our count said would fit."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from ctxlab.core.budget import Budget
 from ctxlab.fitting.pipeline import NO_EXTRAS, Extras, build
 from ctxlab.fitting.result import Fitted
 from ctxlab.models.contract import Model, PromptTooLong, Reply
-from ctxlab.policies import Policy, Summarise
+from ctxlab.policies import Choice, Policy, Room, Summarise
+from ctxlab.policies.contract import Care, care_of
+from ctxlab.tokens.blocks import Block
 from ctxlab.tokens.counted import CountedConversation
 
 
@@ -51,22 +53,34 @@ def _shrinking_prompts(
     fitted = build(chat, budget, policy, extras)
     yield fitted, tuple(steps)
 
+    # The budget and the care stay as they were, so whatever was pinned and all better evidence still fit.
+    care = care_of(policy)
+
     # Evidence goes first, from the lowest-ranked passage up. The best passage always stays.
     evidence = list(fitted.evidence)
     while len(evidence) > 1:
         dropped = evidence.pop()
-        # The budget shrinks by the passage's size. Otherwise history would grow into the space that it left.
-        window = fitted.tokens - chat.counter.message(dropped.message)
-        smaller_budget = Budget(window=window, reply=0, caps=budget.caps)
-        fitted = build(chat, smaller_budget, policy, replace(extras, evidence=tuple(evidence)))
+        # The history must not grow into the space that the passage leaves.
+        limited = _Limited(policy, tokens=fitted.chosen_tokens, care=care)
+        fitted = build(chat, budget, limited, replace(extras, evidence=tuple(evidence)))
         steps.append(f"dropped the lowest-ranked evidence, {dropped.source}")
         yield fitted, tuple(steps)
 
     # Then the history is summarised into a third of the room that it took.
-    history_tokens = fitted.chosen_tokens
-    if history_tokens:
-        window = fitted.tokens - history_tokens + history_tokens // 3
-        smaller_budget = Budget(window=window, reply=0, caps=budget.caps)
-        fitted = build(chat, smaller_budget, Summarise(), replace(extras, evidence=tuple(evidence)))
+    if fitted.chosen_tokens:
+        limited = _Limited(Summarise(), tokens=fitted.chosen_tokens // 3, care=care)
+        fitted = build(chat, budget, limited, replace(extras, evidence=tuple(evidence)))
         steps.append("summarised older history")
         yield fitted, tuple(steps)
+
+
+@dataclass(frozen=True)
+class _Limited:
+    """A policy that may choose no more than so many tokens, however many are free."""
+
+    policy: Policy
+    tokens: int
+    care: Care
+
+    def __call__(self, history: Sequence[Block], question: str, room: Room) -> Choice:
+        return self.policy(history, question, room.shrunk_to(min(room.free, self.tokens)))

@@ -1,6 +1,5 @@
 """What goes on inside a local model while it reads a plain text, with no chat template around it."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -12,7 +11,7 @@ from numpy.typing import NDArray
 from ctxlab.models.caps import CappedModel
 from ctxlab.models.contract import ModelError
 from ctxlab.models.local import LocalModel
-from ctxlab.models.settings import model_name
+from ctxlab.models.settings import base_url, model_name
 
 Numbers = NDArray[np.float64]
 
@@ -41,7 +40,7 @@ class Reading:
 
 def has_local_model() -> bool:
     """Whether the operator's model runs in this process. Asking does not load it."""
-    return bool(model_name()) and not os.environ.get("CTXLAB_BASE_URL", "").strip()
+    return bool(model_name()) and not base_url()
 
 
 def read(model: LocalModel, text: str) -> Reading:

@@ -44,7 +44,7 @@ class LocalModel:
         if not self.tokenizer.chat_template:
             raise ModelError(f"The model {name!r:.100} has no chat template. Choose an instruct model.")
         self.tokenizer.chat_template = _with_fixed_date(self.tokenizer.get_chat_template())
-        self.identity = _identity(name, dtype=dtype)
+        self.identity = identity_of(name, decoding="greedy", dtype=dtype)
         self.one_at_a_time = threading.Lock()
 
     def __call__(self, messages: Sequence[Message], max_tokens: int) -> Reply:
@@ -113,10 +113,11 @@ def _as_plain_text(messages: Sequence[Message]) -> list[dict[str, str]]:
     return [{"role": message["role"], "content": readable(message)} for message in messages]
 
 
-def _identity(name: str, *, dtype: str) -> Identity:
+def identity_of(name: str, **settings: str) -> Identity:
+    """The identity of a model that transformers has loaded, from the hub or from a folder."""
     import transformers
 
-    settings = {"decoding": "greedy", "dtype": dtype, "transformers": transformers.__version__}
+    settings["transformers"] = transformers.__version__
     if Path(name).is_dir():
         # Results get shared, so they carry the folder's name and not its whole path.
         return Identity(Path(name).resolve().name, settings=settings)

@@ -22,6 +22,11 @@ def model_name() -> str:
     return os.environ.get("CTXLAB_MODEL", "").strip()
 
 
+def base_url() -> str:
+    """The value of CTXLAB_BASE_URL. It is empty unless the model is behind a server."""
+    return os.environ.get("CTXLAB_BASE_URL", "").strip()
+
+
 def number_setting(name: str, default: int) -> int:
     """An environment variable that must be a whole number.
 
@@ -37,7 +42,7 @@ def number_setting(name: str, default: int) -> int:
 
 def reasoning_tokens() -> int:
     """The most tokens that the operator's model may spend on reasoning, beyond a reply's own limit."""
-    if not os.environ.get("CTXLAB_BASE_URL", "").strip():
+    if not base_url():
         return 0
     return number_setting("CTXLAB_REASONING_TOKENS", default=REASONING_TOKENS)
 
@@ -48,12 +53,11 @@ def configured_model() -> Model:
     name = model_name()
     if not name:
         raise CtxlabError(HOW_TO_SET_UP)
-    base_url = os.environ.get("CTXLAB_BASE_URL", "").strip()
-    if not base_url:
+    if not base_url():
         return LocalModel(name)
     return ServerModel(
         name,
-        base_url=base_url,
+        base_url=base_url(),
         api_key=os.environ.get("CTXLAB_API_KEY", ""),
         timeout=number_setting("CTXLAB_TIMEOUT", default=120),
         reasoning_tokens=reasoning_tokens(),

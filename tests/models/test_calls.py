@@ -1,7 +1,10 @@
+from itertools import pairwise
+
 import pytest
 
-from ctxlab import POLICIES, count
+from ctxlab import POLICIES, Evidence, count
 from ctxlab.core.budget import Budget
+from ctxlab.fitting.api import prepare
 from ctxlab.fitting.pipeline import Extras, build
 from ctxlab.formats.scenario import builtin
 from ctxlab.models import (
@@ -16,7 +19,7 @@ from ctxlab.models import (
     ask,
 )
 from ctxlab.policies import Summarise
-from tests.chats import user
+from tests.chats import small_talk, user
 from tests.mock_server import REASONING_TOKENS, completion, mock_server, ollama, reasoning_model
 
 
@@ -66,6 +69,23 @@ def test_the_fallback_drops_evidence_then_summarises_then_gives_up():
     assert [step.split()[-1] for step in answered.steps] == ["KB-118", "KB-340", "history"]
     with mock_server(lambda number, request: 400) as server, pytest.raises(PromptTooLong, match="narrower question"):
         ask(model(server), *arguments)
+
+
+@pytest.mark.parametrize("policy", POLICIES)
+@pytest.mark.parametrize("messages", [1, 3, 7, 301])
+def test_each_fallback_is_smaller_drops_one_passage_and_keeps_the_best(messages, policy):
+    prompts = []
+
+    def refuse(prompt, max_tokens):
+        prompts.append(prompt)
+        raise PromptTooLong("Too long.")
+
+    evidence = [Evidence(f"KB-{rank}", "Refunds take five days. " * 9) for rank in range(3)]
+    with pytest.raises(PromptTooLong):
+        ask(refuse, prepare(small_talk(messages)), Budget(3000, 10), POLICIES[policy], Extras(evidence))
+    assert [str(prompt).count("KB-") for prompt in prompts[:3]] == [3, 2, 1]
+    assert "KB-0" in str(prompts[-1])
+    assert all(count(before) > count(after) for before, after in pairwise(prompts))
 
 
 @pytest.mark.parametrize("fault", [None, 500, "empty"])

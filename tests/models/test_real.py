@@ -1,6 +1,5 @@
 """A real model, in this process and behind a real server. They download it, so they run only when asked."""
 
-import os
 import sys
 from pathlib import Path
 
@@ -11,15 +10,14 @@ from ctxlab.analysis.position.experiment import CONTROL_LENGTH, ONLY_PASSAGE, Ex
 from ctxlab.analysis.position.grader import is_right
 from ctxlab.models import LocalModel, ServerModel
 from tests.chats import user
+from tests.real_models import needs_a_real_model
 from tests.servers import free_port, running
 
 NAME = "HuggingFaceTB/SmolLM2-135M-Instruct"
 EXPERIMENT = Experiment()
 TRIAL = Trial(question=1, length=CONTROL_LENGTH, depth=ONLY_PASSAGE)
 
-pytestmark = pytest.mark.skipif(
-    not os.environ.get("CTXLAB_FULL_TESTS"), reason="needs the `local` extra and a download: set CTXLAB_FULL_TESTS=1"
-)
+pytestmark = needs_a_real_model
 
 
 @pytest.fixture(scope="module")

@@ -1,7 +1,5 @@
 """Recomputes a sample of the Attention lesson's recording. It downloads the model, so it runs only when asked."""
 
-import os
-
 import numpy as np
 import pytest
 
@@ -9,10 +7,9 @@ from ctxlab.analysis.attention import unchanged
 from ctxlab.course.answers import internals as recorded
 from ctxlab.course.answers.recordings import SMALL_MODEL
 from ctxlab.models import CallCap, CappedModel, LocalModel, internals
+from tests.real_models import needs_a_real_model
 
-pytestmark = pytest.mark.skipif(
-    not os.environ.get("CTXLAB_FULL_TESTS"), reason="needs the `local` extra and a download: set CTXLAB_FULL_TESTS=1"
-)
+pytestmark = needs_a_real_model
 
 
 @pytest.fixture(scope="module")

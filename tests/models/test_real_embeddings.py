@@ -1,21 +1,18 @@
 """The recorded embeddings against the real model. The test downloads it, so it runs only when asked."""
 
-import os
 import random
 
 import numpy as np
-import pytest
 
 from ctxlab.course import embeddings
 from ctxlab.models.embedding import Embedder
+from tests.real_models import needs_a_real_model
 
 SAMPLE_SIZE = 20
 #: The recording is rounded to four decimals, and another processor adds a little error of its own.
 TOLERANCE = 1e-4
 
-pytestmark = pytest.mark.skipif(
-    not os.environ.get("CTXLAB_FULL_TESTS"), reason="needs the `local` extra and a download: set CTXLAB_FULL_TESTS=1"
-)
+pytestmark = needs_a_real_model
 
 
 def test_the_real_model_gives_the_recorded_embeddings():
