@@ -121,7 +121,7 @@ class Conversation:
 
     def to_openai(self) -> list[dict[str, Any]]:
         """The messages in Chat Completions form, as a copy."""
-        return chat_completions(self.messages, converted=self.source is not None)
+        return chat_completions(self.messages, converted=UNCONVERTED in self.request)
 
 
 def _is_system(message: object) -> bool:
@@ -135,7 +135,7 @@ def chat_completions(messages: Sequence[Message], *, converted: bool) -> list[di
     for message in messages:
         if converted:
             message = {key: value for key, value in message.items() if key not in (UNCONVERTED, "is_error")}
-            if not (message["content"] or "tool_calls" in message or message["role"] in RESULT_ROLES):
+            if not (message.get("content") or "tool_calls" in message or message["role"] in RESULT_ROLES):
                 continue
         copies.append(copied(message))
     return copies

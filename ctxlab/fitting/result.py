@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from ctxlab.core.budget import Budget, Section
 from ctxlab.core.conversation import SYSTEM_ROLES, Message, Sent, chat_completions, copied
 from ctxlab.core.notes import Evidence
-from ctxlab.core.unconverted import unconverted_in, without_unconverted
+from ctxlab.core.unconverted import UNCONVERTED, unconverted_in, without_unconverted
 from ctxlab.fitting.turns import Joined
 from ctxlab.policies.contract import Choice
 from ctxlab.tokens.blocks import Added, Block, tokens_of
@@ -99,12 +99,12 @@ class Fitted:
         messages = []
         for turn in self.turns:
             messages += turn.messages
-        return chat_completions(messages, converted=self.chat.source is not None)
+        return chat_completions(messages, converted=UNCONVERTED in self.chat.request)
 
     @cached_property
     def not_converted(self) -> list[str]:
         """The kinds of thing in this prompt that `to_openai` leaves out."""
-        if self.chat.source is None:
+        if UNCONVERTED not in self.chat.request:
             return []
         kinds = []
         for _, message in self._sent():

@@ -1,17 +1,19 @@
 """A scenario: a conversation with the facts it is scored on, stored as a versioned JSON file."""
 
 import json
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
 from functools import cache, cached_property
 from typing import Any
 
 from ctxlab.core.budget import Budget
-from ctxlab.core.conversation import Compaction, Conversation, Usage
+from ctxlab.core.conversation import Compaction, Conversation, Usage, copied
 from ctxlab.core.errors import CtxlabError
 from ctxlab.core.facts import Fact
 from ctxlab.core.notes import Evidence
 from ctxlab.core.paths import DATA
+from ctxlab.core.unconverted import UNCONVERTED, Unconverted, unconverted_in, without_unconverted
 from ctxlab.providers.registry import profile_for
 from ctxlab.tokens import counter_for, is_offline
 from ctxlab.tokens.counted import CountedConversation
@@ -102,9 +104,15 @@ class Scenario:
                 raise CtxlabError(
                     f"The field 'facts[{index}].spellings' of the scenario file is wrong. {error}"
                 ) from None
+        unconverted: defaultdict[int, list[Unconverted]] = defaultdict(list)
+        for item in file.unconverted:
+            unconverted[item.index].append(Unconverted(**item.model_dump(exclude={"index"})))
+        messages = list(file.messages)
+        for index, items in unconverted.items():
+            messages[index] = {**messages[index], UNCONVERTED: items}
         return cls(
             conversation=Conversation(
-                file.messages,
+                messages,
                 request=file.request,
                 title=file.title,
                 usage={call.index: Usage(call.input, call.cached, call.written, call.output) for call in file.usage},
@@ -127,7 +135,7 @@ class Scenario:
         >>> json.loads(Scenario(Conversation([]), window=2000).to_json())["window"]
         2000
         """
-        data = {
+        data: dict[str, Any] = {
             "format": FORMAT,
             "version": VERSION,
             "title": self.conversation.title,
@@ -139,14 +147,17 @@ class Scenario:
             "summary": self.summary,
             "reminder": self.reminder,
             "request": dict(self.conversation.request),
-            "messages": self.conversation.to_openai(),
+            "messages": [without_unconverted(message) for message in self.conversation.messages],
             "evidence": [{"source": passage.source, "text": passage.text} for passage in self.evidence],
         }
         if self.conversation.usage:
             data["usage"] = [{"index": index, **call._asdict()} for index, call in self.conversation.usage.items()]
         if self.conversation.compactions:
             data["compactions"] = [compaction._asdict() for compaction in self.conversation.compactions]
-        text = json.dumps(data, ensure_ascii=False, indent=1) + "\n"
+        for index, message in enumerate(self.conversation.messages):
+            for item in unconverted_in(message):
+                data.setdefault("unconverted", []).append({"index": index, **item._asdict()})
+        text = json.dumps(copied(data), ensure_ascii=False, indent=1) + "\n"
         # Half of a surrogate pair cannot be saved as UTF-8, so it is written as its JSON escape.
         return text.encode(errors="backslashreplace").decode()
 

@@ -5,11 +5,12 @@ as pydantic does by default, and a text field takes any value.
 """
 
 from collections.abc import Mapping
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field, PlainValidator, ValidationError
 
 from ctxlab.core.errors import CtxlabError
+from ctxlab.core.unconverted import UNCONVERTED
 from ctxlab.core.validation import explain
 from ctxlab.tokens import is_offline
 
@@ -61,6 +62,16 @@ class StoredCompaction(BaseModel):
     kept_from: Count | None = None
 
 
+class StoredUnconverted(BaseModel):
+    index: Count
+    kind: Literal["reasoning", "media", "block"]
+    native: dict[str, Any]
+    text: str = ""
+    encrypted: str = ""
+    mime: str = ""
+    url: str = ""
+
+
 class StoredScenario(BaseModel):
     """A whole file. The model and the budget have no defaults here, because `Scenario` supplies them."""
 
@@ -78,6 +89,7 @@ class StoredScenario(BaseModel):
     evidence: list[StoredEvidence] = []
     usage: list[StoredUsage] = []
     compactions: list[StoredCompaction] = []
+    unconverted: list[StoredUnconverted] = []
 
 
 def validate(data: Mapping[str, Any]) -> StoredScenario:
@@ -99,6 +111,11 @@ def _check_indexes(file: StoredScenario) -> None:
     for position, call in enumerate(file.usage):
         if call.index >= len(file.messages):
             raise CtxlabError(f"The field 'usage[{position}].index' of the scenario file is past the last message.")
+    for position, item in enumerate(file.unconverted):
+        if item.index >= len(file.messages) or not isinstance(file.messages[item.index], dict):
+            raise CtxlabError(f"The field 'unconverted[{position}].index' of the scenario file names no message.")
+    if file.unconverted and UNCONVERTED not in file.request:
+        raise CtxlabError(f"The scenario file has 'unconverted', so its 'request' needs the field '{UNCONVERTED}'.")
     previous = -1
     for position, compaction in enumerate(file.compactions):
         if not previous < compaction.index < len(file.messages) or (compaction.kept_from or 0) > compaction.index:

@@ -3,9 +3,10 @@ import json
 import pytest
 
 import ctxlab
-from ctxlab import CtxlabError
+from ctxlab import CtxlabError, fit
 from ctxlab.formats import read_scenarios
 from ctxlab.formats.scenario import builtin
+from tests.api_requests import long_run
 from tests.chats import user
 
 
@@ -60,3 +61,13 @@ def test_a_bad_scenario_file_names_the_field_and_the_cause(fields, field, cause)
     with pytest.raises(CtxlabError, match=cause) as raised:
         read_scenario(**fields)
     assert repr(field) in str(raised.value)
+
+
+@pytest.mark.parametrize("api", ["anthropic", "responses", "gemini"])
+def test_a_providers_request_counts_the_same_once_it_is_saved(api):
+    [original] = read_scenarios(json.dumps(long_run(api)).encode())
+    [saved] = read_scenarios(original.to_json().encode())
+    assert [block.tokens for block in saved.chat.blocks] == [block.tokens for block in original.chat.blocks]
+    assert saved.chat.tokens == original.chat.tokens
+    assert saved.conversation.to_openai() == original.conversation.to_openai()
+    assert "ctxlab_" not in json.dumps(fit(saved.conversation, window=6000, reply=0).to_request())
