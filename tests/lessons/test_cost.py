@@ -149,7 +149,7 @@ def test_a_chat_that_is_too_long_to_replay_says_so():
         ({"tab": "Caching", "window": "9000", "timestamp": "first"}, "with 0% cached"),
         ({"tab": "A real chat", "window": "3000", "cached": "1"}, "This bill leaves out"),
         ({"tab": "A real chat", "window": "3000", "cached": "0"}, "calls that fit"),
-        ({"tab": "Caching", "chat": "long", "policy": "blocks", "cache": "anthropic"}, "blocks, in a window of 8,000"),
+        ({"tab": "Caching", "chat": "long", "policy": "blocks", "cache": "anthropic"}, "A window of 8,000 (blocks)"),
         ({"tab": "A month", "users": "10", "extra": "0"}, "$134.40"),
         ({"tab": "Paste or retrieve", "hits": "0", "retrieved": "2000"}, "pasting up to 2,000 tokens"),
     ],
