@@ -50,7 +50,11 @@ class Control(Generic[T]):
         return str(value)
 
     def bound(self) -> dict[str, Any]:
-        """The arguments that tie a Streamlit widget to this setting."""
+        """The arguments that tie a Streamlit widget to this setting. Give it the value as its default too.
+
+        Streamlit tells the browser of a new value only once. A widget whose script is still loading misses that, opens
+        on its default, and reports the default as the visitor's choice.
+        """
         widget = f"{settings.page()}.{self.key}"
         value = self.value
         if widget not in st.session_state or st.session_state[widget] != value:
@@ -88,14 +92,18 @@ class Selector(Control[T]):
         return str(option)
 
     def show(self) -> T:
+        options = list(self.options)
         st.segmented_control(
-            self.label, list(self.options), format_func=self.name, required=True, wrap=True, **self.bound()
+            self.label, options, default=self.value, format_func=self.name, required=True, wrap=True, **self.bound()
         )
         return self.value
 
     def menu(self, *, width: int = 220) -> T:
         """Show it as a menu. Use this for many options, and for a visitor's text: a menu does not read Markdown."""
-        st.selectbox(self.label, list(self.options), format_func=self.name, width=width, **self.bound())
+        options = list(self.options)
+        st.selectbox(
+            self.label, options, index=options.index(self.value), format_func=self.name, width=width, **self.bound()
+        )
         return self.value
 
 
@@ -116,7 +124,7 @@ class Toggle(Control[bool]):
         return "1" if value else "0"
 
     def show(self) -> bool:
-        st.toggle(self.label, **self.bound())
+        st.toggle(self.label, value=self.value, **self.bound())
         return self.value
 
 
@@ -142,6 +150,8 @@ class Number(Control[N]):
     def show(self) -> N:
         st.number_input(
             self.label,
+            # A chat may bring a default that is larger than a field allows.
+            value=min(self.value, self.maximum),
             min_value=self.minimum,
             max_value=self.maximum,
             step=self.step,

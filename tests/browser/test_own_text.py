@@ -1,4 +1,5 @@
 import json
+import re
 
 from playwright.sync_api import expect
 
@@ -69,6 +70,24 @@ def test_an_upload_is_audited_for_its_visitor_alone(visit):
     page.get_by_role("link", name="Explore", exact=True).click()
     press(page, "Your chat", "radio")
     expect(picture(page)).to_contain_text("4417")
+
+
+def test_a_links_settings_survive_an_upload_that_comes_before_their_widgets(visit):
+    page = visit("")
+    held = []
+    page.route(re.compile("/(NumberInput|Selectbox)[^/]*js"), lambda route: held.append(route))
+    page.goto(page.url.partition("?")[0] + "your-chat?window=400&reply=20&policy=blocks")
+    expect(page.locator(".audit-finding")).to_be_visible()
+    upload(page, json.dumps(small_talk(40)))
+    expect(page.get_by_text("Loaded: chat.txt")).to_be_visible()
+    settled(page)
+    assert len(held) == 2
+    for route in held:
+        route.continue_()
+    expect(page.get_by_label("Reply reserve")).to_have_value("20")
+    page.locator("input[type=range]").press("End")
+    page.locator("input[type=range]").press("ArrowLeft")
+    expect(page).to_have_url(re.compile(r"window=400&reply=20&policy=blocks&loaded=1&call=\d+$"))
 
 
 def test_the_audit_fits_a_phone(visit):
