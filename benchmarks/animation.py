@@ -1,6 +1,5 @@
 """Makes the README's animation from the real app: python -m benchmarks.animation."""
 
-import shutil
 from io import BytesIO
 
 from PIL import Image
@@ -29,7 +28,7 @@ MOVE = """(input, share) => {
 def main():
     frames, durations = [], []
     with apps.ours() as app, sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        browser = apps.chromium(playwright)
         page = browser.new_page(viewport={"width": 1366, "height": 768}, reduced_motion="reduce")
         for path, shares in SCENES.items():
             page.goto(f"{app.url}/{path}")

@@ -1,6 +1,5 @@
 """In Chromium: input to paint, and the first picture on a slow line, beside the plain baseline."""
 
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -15,7 +14,7 @@ from playwright.sync_api import sync_playwright
 from benchmarks import apps
 from ctxlab.course.export import export
 from ctxlab.course.lessons import START, lessons
-from tests.browser.actions import settled
+from tests.browser.actions import path_of, settled
 from tests.servers import free_port, running
 
 #: From the input event to the end of the first frame drawn after the watched part of the page has changed.
@@ -76,7 +75,7 @@ def baseline_slider(browser, url):
 
 def take_lesson(browser, url, lesson, times):
     """Use every control of every step once, as the lesson's first visitor."""
-    page = opened(browser, f"{url}/{'' if lesson.slug == START else lesson.slug}", ".picture")
+    page = opened(browser, f"{url}/{path_of(lesson.slug)}", ".picture")
     for step in lesson.steps:
         if step.table.predict:
             times["prediction"].append(to_paint(page, STEP, click(page.locator(".options button").first)))
@@ -128,7 +127,7 @@ def first_pictures(browser, url, paths):
 def main():
     paths = [f"{slug}/" * (slug != START) for slug in lessons()]
     with sync_playwright() as playwright, apps.baseline() as plain, apps.ours() as app:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        browser = apps.chromium(playwright)
         base = baseline_slider(browser, plain.url)
         print(f"baseline, input to paint: {base:.0f} ms")
         first_base = first_picture(browser, plain.url, ".gtitle")

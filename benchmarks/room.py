@@ -8,7 +8,6 @@ import asyncio
 import json
 import random
 import re
-import shutil
 import time
 from pathlib import Path
 
@@ -129,7 +128,7 @@ def uploads():
 
         def upload_all():
             with sync_playwright() as playwright:
-                browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+                browser = apps.chromium(playwright)
                 pages = [browser.new_page() for _ in texts]
                 for page in pages:
                     page.goto(f"{app.url}/your-chat")

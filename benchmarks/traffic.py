@@ -2,7 +2,6 @@
 
 import asyncio
 import random
-import shutil
 from collections import Counter
 from urllib.parse import urlsplit
 
@@ -29,7 +28,7 @@ def in_chromium(url):
         socket.on("framereceived", lambda data: traffic.update({"bytes received": len(data)}))
 
     with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        page = apps.chromium(playwright).new_page()
         page.on("request", count_request)
         page.on("websocket", watch)
         for action in (

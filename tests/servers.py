@@ -1,6 +1,7 @@
 """Starting a program on a free loopback port, and stopping it again."""
 
 import os
+import shutil
 import socket
 import subprocess
 import time
@@ -46,3 +47,8 @@ def serving(command, *arguments, base="", **options):
     with running(command, f"{url}/_stcore/health", **{"stdout": subprocess.DEVNULL, **options}) as process:
         process.url, process.port = url, port
         yield process
+
+
+def chromium_path():
+    """The installed Chromium or Chrome, or None."""
+    return next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)

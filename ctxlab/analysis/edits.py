@@ -6,7 +6,7 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from ctxlab.analysis.tracking import carrier, mentions
+from ctxlab.analysis.tracking import carrier, is_said, mentions
 from ctxlab.core.conversation import text_of
 from ctxlab.core.errors import CtxlabError
 from ctxlab.core.facts import Fact, fold
@@ -21,7 +21,7 @@ _PIECE = re.compile(r"[£$€]?\w+(?:[-.,']\w+)*|\S")
 _VALUE = re.compile(rf"(?:[£$€]|\b[a-z]+-?)?\d+(?:[-.,]\d+)*|\b{NUMBER_IN_WORDS}", re.IGNORECASE)
 
 
-class Audit(NamedTuple):
+class FactCheck(NamedTuple):
     kept: list[Fact]
     lost: list[Fact]
     #: Facts that the chat never says. No policy can keep or lose them.
@@ -30,7 +30,7 @@ class Audit(NamedTuple):
     unsupported: list[str]
 
 
-def audit(fitted: Fitted, facts: Sequence[Fact], *, summary: str | None = None) -> Audit:
+def check_facts(fitted: Fitted, facts: Sequence[Fact], *, summary: str | None = None) -> FactCheck:
     """What a prompt holds of the chat's facts. Pass `summary` if the policy was given a written one.
 
     >>> from ctxlab import fit
@@ -38,12 +38,12 @@ def audit(fitted: Fitted, facts: Sequence[Fact], *, summary: str | None = None) 
     >>> from ctxlab.formats.scenario import builtin
     >>> refund, summary = builtin("refund"), "Paid £60 for A-1002."
     >>> fitted = fit(refund.conversation, window=100, reply=20, model="words", policy=Summarise(summary))
-    >>> audit(fitted, refund.facts, summary=summary).unsupported
+    >>> check_facts(fitted, refund.facts, summary=summary).unsupported
     ['£60']
     """
-    found = Audit(kept=[], lost=[], unsaid=[], unsupported=[])
+    found = FactCheck(kept=[], lost=[], unsaid=[], unsupported=[])
     for fact in facts:
-        if not mentions(fact, fitted.chat.blocks):
+        if not is_said(fact, fitted.chat.blocks):
             found.unsaid.append(fact)
         elif carrier(fact, fitted):
             found.kept.append(fact)
@@ -66,7 +66,7 @@ def _is_borne_out(value: str, fitted: Fitted, *, facts: Sequence[Fact]) -> bool:
             continue
         if fact.within(fold(value)) or any(as_fact.within(fold(spelling)) for spelling in fact.spellings):
             return True
-    return bool(mentions(as_fact, fitted.chat.blocks))
+    return is_said(as_fact, fitted.chat.blocks)
 
 
 def _is_in_another_currency(value: str, fact: Fact) -> bool:

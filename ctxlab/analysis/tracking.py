@@ -24,6 +24,11 @@ def mentions(fact: Fact, blocks: Sequence[Block]) -> list[Entry]:
     return found
 
 
+def is_said(fact: Fact, blocks: Sequence[Block]) -> bool:
+    """Whether any message holds the fact. Unlike `mentions`, it stops at the first."""
+    return any(fact.within(text) for block in blocks for text in block.memo(folded_texts))
+
+
 def folded_texts(block: Block) -> list[str]:
     """What a model can read of each message, as `Fact.within` takes it."""
     return [fold(text) for text in block.texts]

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from operator import attrgetter
 
 from ctxlab.core.notes import Note
-from ctxlab.tokens.blocks import Added, Block
+from ctxlab.tokens.blocks import Added, Block, last_that_fit
 from ctxlab.tokens.counted import CountedConversation
 from ctxlab.tokens.counter import TokenCounter
 
@@ -89,17 +89,11 @@ def care_of(policy: Policy) -> Care:
 
 def newest(history: Sequence[Block], free: int) -> Sequence[Block]:
     """The longest run of latest blocks that fits."""
-    start = len(history)
-    for block in reversed(history):
-        free -= block.tokens
-        if free < 0:
-            break
-        start -= 1
-    return history[start:]
+    return history[len(history) - last_that_fit(history, free) :]
 
 
 def fits(history: Sequence[Block], room: Room) -> bool:
-    return len(newest(history, room.free)) == len(history)
+    return last_that_fit(history, room.free) == len(history)
 
 
 def from_index(history: Sequence[Block], index: int) -> Sequence[Block]:

@@ -164,3 +164,12 @@ def tokens_of(blocks: Sequence[Block]) -> int:
         # A replay sums the same blocks thousands of times, and reading the slot is three times as fast as the property.
         total += block._tokens or block.tokens
     return total
+
+
+def last_that_fit(blocks: Sequence[Block], free: int) -> int:
+    """How many of the last blocks fit in `free` tokens. Earlier ones are not counted."""
+    for count, block in enumerate(reversed(blocks)):
+        free -= block._tokens or block.tokens
+        if free < 0:
+            return count
+    return len(blocks)

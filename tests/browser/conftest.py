@@ -11,14 +11,14 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from ctxlab.core.paths import ROOT
-from tests.servers import free_port, running, serving
+from tests.servers import chromium_path, free_port, running, serving
 
 expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="session")
 def chromium(need):
-    found = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    found = chromium_path()
     need(found, "there is no Chromium on PATH")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=found)

@@ -25,6 +25,8 @@ class Search:
             for block in chat.blocks:
                 if block not in self._in_block:
                     self._in_block[block] = self.in_block(block)
+        self._own_blocks = set(self._in_block)
+        self._holders = {block for block, facts in self._in_block.items() if facts}
 
     def in_block(self, block: Block) -> frozenset[int]:
         if block in self._in_block:
@@ -34,7 +36,10 @@ class Search:
         return frozenset().union(*map(self._in_text, block.texts))
 
     def in_prompt(self, fitted: Fitted) -> frozenset[int]:
-        return self._in_tools.union(*map(self.in_block, fitted.turns))
+        # Nearly all turns are the chat's own blocks, and few of those hold a fact. Sets sort them out at once.
+        turns = set(fitted.turns)
+        worth_reading = (turns - self._own_blocks) | (turns & self._holders)
+        return self._in_tools.union(*map(self.in_block, worth_reading))
 
     def first_blocks(self, chat: CountedConversation) -> dict[int, int]:
         """For each fact that the chat holds, the position of the first block that does."""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from ctxlab.analysis.edits import audit
+from ctxlab.analysis.edits import check_facts
 from ctxlab.analysis.opening import window_range
 from ctxlab.core.budget import UNBOUNDED
 from ctxlab.core.facts import Fact
@@ -70,7 +70,7 @@ def fitted_picture(words: Words, fitted: Fitted, facts: Sequence[Fact]) -> Pictu
 
 def figures_of(fitted: Fitted, facts: Sequence[Fact]) -> dict[str, Any]:
     """What a prompt keeps of its chat. A fact counts only once the chat has said it."""
-    found = audit(fitted, facts)
+    found = check_facts(fitted, facts)
     return {
         "tokens": fitted.tokens,
         "whole_tokens": fitted.chat.tokens,

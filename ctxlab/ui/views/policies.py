@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from markupsafe import Markup
 
-from ctxlab.analysis.edits import Audit, audit
+from ctxlab.analysis.edits import FactCheck, check_facts
 from ctxlab.course.answers.recordings import recorded
 from ctxlab.course.pictures import markup as m
 from ctxlab.course.pictures import stage
@@ -32,9 +32,9 @@ def fitted_by(policy: Policy, scenario: Scenario, window: int) -> Fitted | None:
     return attempt(scenario.chat, replace(scenario.budget, window=window), policy)
 
 
-def audit_of(policy: Policy, fitted: Fitted, scenario: Scenario) -> Audit:
+def audit_of(policy: Policy, fitted: Fitted, scenario: Scenario) -> FactCheck:
     summary = policy.summary if isinstance(policy, Summarise) else None
-    return audit(fitted, scenario.facts, summary=summary)
+    return check_facts(fitted, scenario.facts, summary=summary)
 
 
 def name_of(words: Words, name: str, policy: Policy) -> str:
@@ -44,7 +44,7 @@ def name_of(words: Words, name: str, policy: Policy) -> str:
     return words.text("named.extractive" if policy.summary is None else "named.written", name=name)
 
 
-def consequence(words: Words, found: Audit) -> Markup:
+def consequence(words: Words, found: FactCheck) -> Markup:
     """What the model can do with this prompt, judged by the kinds of fact that it lacks."""
     if found.unsupported:
         return words("verdict.unsupported", values=found.unsupported)
@@ -59,7 +59,7 @@ def consequence(words: Words, found: Audit) -> Markup:
     return words("verdict.has_all" if found.kept else "verdict.no_facts")
 
 
-def score(words: Words, found: Audit) -> Markup:
+def score(words: Words, found: FactCheck) -> Markup:
     text = words("table.score", kept=len(found.kept), facts=len(found.kept) + len(found.lost))
     return m.tag("span", "nowrap", m.mark(not found.lost and not found.unsupported, text))
 
@@ -96,7 +96,7 @@ def classic_table(words: Words, scenario: Scenario, summary: str | None, window:
     return m.div("policies-table", m.table(words.text("table.title"), head, rows))
 
 
-def _fact_cells(words: Words, scenario: Scenario, found: Audit) -> list[Markup]:
+def _fact_cells(words: Words, scenario: Scenario, found: FactCheck) -> list[Markup]:
     if len(scenario.facts) > MOST_FACT_COLUMNS:
         return [score(words, found)]
     cells = []

@@ -2,7 +2,7 @@
 
 from markupsafe import Markup
 
-from ctxlab.analysis.edits import audit
+from ctxlab.analysis.edits import check_facts
 from ctxlab.course.pictures import markup as m
 from ctxlab.course.pictures import stage
 from ctxlab.course.scene import Choice, Picture, Slider, Text, scene
@@ -21,7 +21,7 @@ def every_window(words: Words, *, policy: str, window: int) -> Picture:
     cells = []
     for name in COMPARED:
         cells.append(m.tag("b", "", name))
-        keeps_all = [not audit(fitted_in(size, POLICIES[name]), REFUND.facts).lost for size in WINDOWS]
+        keeps_all = [not check_facts(fitted_in(size, POLICIES[name]), REFUND.facts).lost for size in WINDOWS]
         figures[f"{name}_wins"] = sum(keeps_all)
         for size, is_kept in zip(WINDOWS, keeps_all, strict=True):
             cells.append(_square(words, name, size, is_kept=is_kept, pressed=(name, size) == (policy, window)))
@@ -29,7 +29,7 @@ def every_window(words: Words, *, policy: str, window: int) -> Picture:
     grid = m.div("policies-map", *cells, m.div(""), *ticks, m.div("policies-axis", words("map.axis")))
 
     fitted = fitted_in(window, POLICIES[policy])
-    lost = [fact.name for fact in audit(fitted, REFUND.facts).lost]
+    lost = [fact.name for fact in check_facts(fitted, REFUND.facts).lost]
     prompt = stage.model_side(words, fitted, facts=REFUND.facts)
     sides = m.div("two-sides", stage.side(words("map.title"), grid), prompt)
     caption = words("map.loses" if lost else "map.keeps", policy=policy, window=window, lost=lost)
@@ -47,7 +47,7 @@ def _square(words: Words, policy: str, window: int, *, is_kept: bool, pressed: b
 def own_summary(words: Words, *, summary: str, window: int) -> Picture:
     """The learner's summary in place of the old messages, cut to the room that is left."""
     fitted = fitted_in(window, Summarise(summary))
-    found = audit(fitted, REFUND.facts, summary=summary)
+    found = check_facts(fitted, REFUND.facts, summary=summary)
     lost = [fact.name for fact in found.lost]
     if found.unsupported:
         caption = words("verdict.unsupported", values=found.unsupported)

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from markupsafe import Markup
 
-from ctxlab.analysis.edits import audit
+from ctxlab.analysis.edits import check_facts
 from ctxlab.analysis.numbering import dropped_numbers, spans
 from ctxlab.analysis.overflow import Overflow, cut_reply, output_within
 from ctxlab.core.errors import ContextOverflow
@@ -98,7 +98,7 @@ def _trimmed(words: Words, overflow: Overflow, facts: Sequence[Fact]) -> _Result
     dropped = list(fitted.dropped_evidence)
     if numbers := dropped_numbers(fitted):
         dropped.insert(0, spans(numbers))
-    lost = audit(fitted, facts).lost
+    lost = check_facts(fitted, facts).lost
     chips = [m.tag("li", "", m.mark(False, fact.name)) for fact in lost[:_MOST_NAMED_FACTS]]
     if others := lost[_MOST_NAMED_FACTS:]:
         chips.append(m.tag("li", "", words("trimmed.more_facts", count=len(others))))
