@@ -108,14 +108,19 @@ def frame_of(words: Words, fitted: Fitted, *, facts: Sequence[Fact] = ()) -> Mar
     for row, is_strip in _condensed(rows, is_long=len(rows) > MOST_ROWS):
         inside.append(_drawn(words, row, marked, is_strip=is_strip, is_long=is_long))
     if fitted.budget is not UNBOUNDED:
-        # The markers that start the reply belong to no message, but the frame must add up to the window.
         room = {"free": fitted.free, "margin": fitted.budget.margin, "reply": fitted.budget.reserved}
-        if start := fitted.chat.counter.start:
-            inside.append(frame_row("tools strip", key="start", tokens=start))
+        inside.append(start_row(words, fitted))
         for name, tokens in room.items():
             if tokens > 0:
                 inside.append(frame_row(name, words(f"stage.{name}"), key=name, tokens=tokens))
     return frame(*inside)
+
+
+def start_row(words: Words, fitted: Fitted) -> Markup:
+    """The markers that start the reply belong to no message, but without them the rows would not add up."""
+    if not fitted.chat.counter.start:
+        return Markup()
+    return frame_row("tools markers", words("stage.start"), key="start", tokens=fitted.chat.counter.start)
 
 
 def frame(*rows: object) -> Markup:

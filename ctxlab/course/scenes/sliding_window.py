@@ -133,7 +133,7 @@ def _frame(words: Words, fitted: Fitted, facts: Sequence[Fact]) -> Markup:
         elif part is earlier[0]:
             label = words("schema.earlier", count=len(earlier))
             rows.append(stage.frame_row("history", label, key="earlier", tokens=sum(old.tokens for old in earlier)))
-    return m.div("sw-frame", stage.frame(*rows))
+    return m.div("sw-frame", stage.frame(*rows, stage.start_row(words, fitted)))
 
 
 def _content(words: Words, part: Part, marked: Sequence[str]) -> Markup:

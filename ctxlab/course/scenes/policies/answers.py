@@ -98,7 +98,10 @@ def _sides(words: Words, fitted: Fitted) -> Markup:
 
 
 def _figures(fitted: Fitted) -> dict[str, object]:
+    note = sum(part.tokens for part in fitted.added)
     return {
+        "note": note,
+        "gone": fitted.chat.tokens - (fitted.tokens - note),
         "tokens": fitted.tokens,
         "whole_tokens": fitted.chat.tokens,
         "room": fitted.budget.input,

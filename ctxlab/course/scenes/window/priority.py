@@ -77,6 +77,7 @@ def _frame(words: Words, fitted: Fitted) -> Markup:
         about = spans([part.number for part in parts if part.number]) or name
         label = words("order.reminder" if name == "reminder" else f"order.{colour}", about=about)
         rows.append(stage.frame_row(colour, label, key=f"order-{name}", tokens=sum(part.tokens for part in parts)))
+    rows.append(stage.start_row(words, fitted))
     if fitted.free:
         rows.append(stage.frame_row("free", words("stage.free"), key="free", tokens=fitted.free))
     held_back = fitted.budget.window - fitted.budget.input
