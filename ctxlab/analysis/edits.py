@@ -16,9 +16,9 @@ from ctxlab.policies.quoting.words import NUMBER_IN_WORDS
 
 _CURRENCIES = "£$€"
 #: A word, an id or a number, or else one mark of punctuation.
-_PIECE = re.compile(r"[£$€]?\w+(?:[-.,']\w+)*|\S")
+_PIECE = re.compile(rf"[{_CURRENCIES}]?\w+(?:[-.,']\w+)*|\S")
 #: Anything with a digit in it, or a number in words.
-_VALUE = re.compile(rf"(?:[£$€]|\b[a-z]+-?)?\d+(?:[-.,]\d+)*|\b{NUMBER_IN_WORDS}", re.IGNORECASE)
+_VALUE = re.compile(rf"(?:[{_CURRENCIES}]|\b[a-z]+-?)?\d+(?:[-.,]\d+)*|\b{NUMBER_IN_WORDS}", re.IGNORECASE)
 
 
 class FactCheck(NamedTuple):

@@ -161,7 +161,7 @@ def _list_entries(block: Block) -> list[Entry]:
 def tokens_of(blocks: Sequence[Block]) -> int:
     total = 0
     for block in blocks:
-        # A replay sums the same blocks thousands of times, and reading the slot is three times as fast as the property.
+        # A replay sums the same blocks thousands of times, and reading the slot saves a call of the property.
         total += block._tokens or block.tokens
     return total
 

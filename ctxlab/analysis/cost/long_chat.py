@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import cache
 from itertools import cycle, islice, pairwise
 
-from ctxlab.analysis.tracking import mentions
+from ctxlab.analysis.tracking import is_said
 from ctxlab.core.conversation import Conversation
 from ctxlab.formats.scenario import Scenario, builtin
 from ctxlab.tokens.blocks import Block
@@ -26,7 +26,7 @@ def long_chat() -> Scenario:
     exchanges = _plain_exchanges(blocks)
     small_talk = []
     for exchange in exchanges:
-        if not any(mentions(fact, exchange) for fact in billing.facts):
+        if not any(is_said(fact, exchange) for fact in billing.facts):
             small_talk.append(exchange)
     exchanges += islice(cycle(small_talk), CALLS - 1 - len(exchanges))
 
@@ -35,7 +35,7 @@ def long_chat() -> Scenario:
     for exchange in exchanges:
         chosen += exchange
     chosen.append(last_question)
-    facts = tuple(replace(fact, needed_at=None) for fact in billing.facts if mentions(fact, chosen))
+    facts = tuple(replace(fact, needed_at=None) for fact in billing.facts if is_said(fact, chosen))
     conversation = Conversation([block.messages[0] for block in chosen])
     return Scenario(conversation, facts=facts, model=billing.model, window=8000, reply=500, private=False)
 

@@ -4,7 +4,7 @@ Each message has the same key wherever it stands, so the player can move it into
 """
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from markupsafe import Markup
@@ -14,7 +14,6 @@ from ctxlab.core.budget import UNBOUNDED, Section
 from ctxlab.core.conversation import calls_of, text_of
 from ctxlab.core.facts import Fact
 from ctxlab.core.notes import split_marked
-from ctxlab.course.answers.recordings import Recording, short_name
 from ctxlab.course.pictures import markup as m
 from ctxlab.course.words import Words
 from ctxlab.fitting.result import Fitted, Part
@@ -23,10 +22,10 @@ from ctxlab.tokens.counted import CountedConversation
 
 #: A chat of more messages than this shows most of them as thin strips.
 MOST_IN_FULL = 11
-#: Rows in the frame are thinner than bubbles, so it has room for the text of this many.
-MOST_ROWS = 16
 #: In such a chat, this many of the messages that hold a fact keep their text.
 MOST_WITH_FACTS = 10
+#: Rows in the frame are thinner than bubbles, so it has room for the text of this many.
+MOST_ROWS = 16
 #: Beyond this many messages, neighbouring strips are drawn as one.
 MOST_STRIPS = 48
 #: Of the dropped messages, this many are shown above the frame.
@@ -134,71 +133,6 @@ def frame_row(colour: str, *content: object, key: str, tokens: int) -> Markup:
     if content:
         children = [m.tag("span", "", *content), m.tag("small", "", m.number(tokens))]
     return m.div(f"row c-{colour}", *children, key=key, style=f"flex-grow:{tokens}")
-
-
-def squares(words: Words, sizes: Mapping[str, int], *, window: int, per_square: int, across: int = 20) -> Markup:
-    """The frame at a large size: a grid with a square for every `per_square` tokens, filled in the order of `sizes`.
-
-    What does not fit is drawn below the frame. `sizes` is by the name of each colour.
-    """
-    cells: list[str] = []
-    filled = 0
-    for colour, tokens in sizes.items():
-        filled += tokens
-        # Rounding the running total keeps the whole right, and whatever is there at all gets a square.
-        count = max(round(filled / per_square) - len(cells), 1 if tokens > 0 else 0)
-        cells += [colour] * count
-    room = math.ceil(window / per_square)
-    if filled <= window:
-        cells = cells[:room]
-    inside = cells[:room] + ["free"] * (room - len(cells))
-    style = f"--across:{across}"
-    drawn = m.div("frame squares", _cells(inside), style=style)
-    if len(cells) > room:
-        drawn += m.div("squares spilled", _cells(cells[room:]), style=style)
-    return drawn + m.tag("small", "", words("stage.square", tokens=per_square))
-
-
-def legend(words: Words, sizes: Mapping[str, int]) -> Markup:
-    """Each colour that has any tokens, with its name from `[words.colour]` and its size."""
-    labels = {}
-    for colour, tokens in sizes.items():
-        if tokens > 0:
-            labels[colour] = words(f"colour.{colour}") + " " + m.tag("b", "", m.number(tokens))
-    return m.legend(labels)
-
-
-def _cells(colours: Sequence[str]) -> Markup:
-    return Markup("".join(f'<i class="c-{colour}"></i>' for colour in colours))
-
-
-def answer(
-    words: Words,
-    recording: Recording | None,
-    *,
-    good: bool | None = None,
-    verdict: object = "",
-    marked: Sequence[str] = (),
-    asked: str = "",
-) -> Markup:
-    """A model's real answer, large, with its name and a verdict. With no recording, it says that there is none.
-
-    A phone shows the answer above the chat, so there the question that was `asked` is repeated with it.
-    """
-    if recording is None:
-        return m.div("answer", m.note(words("answer.none")))
-    source = words("answer.recorded", model=short_name(recording.model.name))
-    head = [m.tag("span", "", source)]
-    if verdict:
-        head.append(m.tag("span", "", verdict) if good is None else m.mark(good, verdict))
-    text = " ".join(recording.reply.text.replace("**", "").split())
-    if recording.reply.cut:
-        text += "…"
-    tone = {True: "right", False: "wrong", None: ""}[good]
-    length = "lengthy" if len(text) > _FULL_CHARACTERS else ""
-    quote = m.tag("p", length, "“", m.highlighted(text, marked), "”")
-    question = m.div("bubble user", asked) if asked else ""
-    return m.div(f"answer {tone}", question, m.div("source", *head), quote)
 
 
 def fact_chips(fitted: Fitted, facts: Sequence[Fact]) -> Markup:

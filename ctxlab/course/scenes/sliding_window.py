@@ -11,6 +11,7 @@ from ctxlab.core.facts import Fact
 from ctxlab.course.answers.recordings import recorded, says
 from ctxlab.course.pictures import charts, stage
 from ctxlab.course.pictures import markup as m
+from ctxlab.course.pictures.answer import answer_card
 from ctxlab.course.scene import Chat, Picture, Setting, Slider, Switch, one_of, scene
 from ctxlab.course.scenes.chat import MESSAGES, figures_of
 from ctxlab.course.words import Words
@@ -96,8 +97,8 @@ def asked(words: Words, *, question: int, state: bool) -> Picture:
     verdict = words("asked.right" if is_right else "asked.wrong", fact=fact.name)
     seen = stage.user_side(words, fitted.chat, facts=[fact], title=words("asked.sees"))
     sent = stage.side(words("stage.model_gets"), _frame(words, fitted, [fact]), classes="long")
-    asked = words.text(f"probe.{probe}.question")
-    answer = stage.answer(words, reply, good=is_right, verdict=verdict, marked=fact.spellings, asked=asked)
+    wording = words.text(f"probe.{probe}.question")
+    answer = answer_card(words, reply, good=is_right, verdict=verdict, marked=fact.spellings, asked=wording)
     return Picture(m.div("two-sides sw-asked", seen, sent) + answer, {"right": right, "questions": len(PROBES)})
 
 

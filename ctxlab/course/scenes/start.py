@@ -10,6 +10,7 @@ from ctxlab.core.facts import Fact
 from ctxlab.course.answers.recordings import Recording, recorded, says
 from ctxlab.course.pictures import markup as m
 from ctxlab.course.pictures import stage
+from ctxlab.course.pictures.answer import answer_card
 from ctxlab.course.pictures.ticks import ticks
 from ctxlab.course.scene import Chat, Choice, Picture, Setting, Slider, Switch, one_of, scene
 from ctxlab.course.scenes.chat import PLAYED_MESSAGES, fitted_picture
@@ -109,4 +110,4 @@ def _request(told: list[str], question: str, history: str) -> Fitted:
 def _answer(words: Words, reply: Recording | None, fact: Fact) -> Markup:
     is_right = says(reply, fact)
     verdict = words("requests.knows" if is_right else "requests.does_not_know")
-    return stage.answer(words, reply, good=is_right, verdict=verdict, marked=fact.spellings)
+    return answer_card(words, reply, good=is_right, verdict=verdict, marked=fact.spellings)

@@ -150,21 +150,20 @@ class Picker:
             for other in self._required_by(unit):
                 if other not in seen and other not in self._picked:
                     seen.add(other)
-                    if other.heads > 1:
-                        waiting.append((other, min(share, other.heads**-SHARING)))
-                    else:
-                        waiting.append((other, share))
+                    waiting.append((other, min(share, (other.heads or 1) ** -SHARING)))
         return group, cost
 
     def _required_by(self, unit: Unit) -> list[Unit]:
         """What must be quoted with it, leaving out what is in the prompt whole because it was not evicted."""
-        required = self._required.get(unit)
-        if required is None:
-            linked = unit.replaced_by if unit in self._sent else unit.replaced_by + unit.needs
-            if unit.voice is Voice.CALL and unit is unit.line.passage.units[0]:
-                linked = linked + self._archive.last_calls_like(unit, self._end)
-            required = self._required[unit] = [other for other in linked if other.order < self._unit_count]
-        return required
+        if unit in self._required:
+            return self._required[unit]
+        required = list(unit.replaced_by)
+        if unit not in self._sent:
+            required += unit.needs
+        if unit.voice is Voice.CALL and unit is unit.line.passage.units[0]:
+            required += self._archive.last_calls_like(unit, self._end)
+        self._required[unit] = [other for other in required if other.order < self._unit_count]
+        return self._required[unit]
 
     def _take(self, group: list[Unit]) -> bool:
         """Pick the group if it fits."""

@@ -8,6 +8,7 @@ from ctxlab.analysis.edits import FactCheck, check_facts
 from ctxlab.course.answers.recordings import recorded
 from ctxlab.course.pictures import markup as m
 from ctxlab.course.pictures import stage
+from ctxlab.course.pictures.answer import answer_card
 from ctxlab.course.pictures.prompt import whole_prompt
 from ctxlab.course.words import Words
 from ctxlab.fitting.pipeline import attempt
@@ -71,7 +72,7 @@ def classic(words: Words, scenario: Scenario, summary: str | None, *, window: in
         if fitted := fitted_by(policy, scenario, window):
             column = [stage.frame_of(words, fitted, facts=scenario.facts)]
             if recording := recorded(fitted.messages):
-                column.append(stage.answer(words, recording, marked=stage.spellings_of(scenario.facts)))
+                column.append(answer_card(words, recording, marked=stage.spellings_of(scenario.facts)))
             frames.append(stage.side(name_of(words, name, policy), *column))
     room = max(replace(scenario.budget, window=window).input, 0)
     caption = m.caption(words("table.caption", tokens=scenario.chat.tokens, room=room))

@@ -9,7 +9,7 @@ from ctxlab.analysis.priorities import priorities
 from ctxlab.core.budget import UNBOUNDED, Budget
 from ctxlab.core.errors import ContextOverflow
 from ctxlab.course.lessons import Lesson
-from ctxlab.course.pictures import charts, stage
+from ctxlab.course.pictures import charts, squares, stage
 from ctxlab.course.pictures import markup as m
 from ctxlab.course.pictures.prompt import whole_prompt
 from ctxlab.course.scene import Picture, spread
@@ -80,7 +80,7 @@ def plan(words: Words) -> Markup:
     headroom = budget.window - planned(budget)
     sizes = {"rules": PLANNED_RULES, **budget.caps, "reply": budget.reply, "free": headroom}
     about = words("explore.plan", window=budget.window, planned=planned(budget), headroom=headroom)
-    return m.join([m.note(about), m.bar(sizes, budget.window), stage.legend(words, sizes)])
+    return m.join([m.note(about), m.bar(sizes, budget.window), squares.legend(words, sizes)])
 
 
 def cut_reply(lesson: Lesson, *, room: int, thinking: int) -> Picture:

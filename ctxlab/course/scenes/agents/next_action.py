@@ -6,6 +6,7 @@ from ctxlab.analysis.agents import decision, written_run
 from ctxlab.course.answers.recordings import Recording, recorded
 from ctxlab.course.pictures import markup as m
 from ctxlab.course.pictures import stage
+from ctxlab.course.pictures.answer import answer_card
 from ctxlab.course.pictures.ticks import ticks
 from ctxlab.course.scene import Picture, Slider, Switch, one_of, scene
 from ctxlab.course.scenes.agents.runs import recorded_summary
@@ -39,7 +40,7 @@ def next_action(words: Words, *, notes_file: bool, wording: int) -> Picture:
     verdict = verdicts[wording - 1]
     marked = [decision.OLD_MIGRATION, decision.NEW_MIGRATION]
     said = words(f"action.{verdict}")
-    answer = stage.answer(words, answers[wording - 1], good=_IS_GOOD[verdict], verdict=said, marked=marked)
+    answer = answer_card(words, answers[wording - 1], good=_IS_GOOD[verdict], verdict=said, marked=marked)
     pieces = [stage.side(words("action.title"), stage.frame(*rows), classes="agents-prompt"), answer]
     if not notes_file:
         lost = m.mark(False, words("action.lost")) + " " + m.tag("mark", "", written_run.rule().name)

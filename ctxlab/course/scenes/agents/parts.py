@@ -11,7 +11,7 @@ from ctxlab.core.facts import Fact
 from ctxlab.core.notes import Note
 from ctxlab.course.answers.recordings import short_name
 from ctxlab.course.pictures import markup as m
-from ctxlab.course.pictures import stage
+from ctxlab.course.pictures import squares, stage
 from ctxlab.course.scenes.agents.runs import recorded_summary
 from ctxlab.course.scenes.cost.shared import describe_price
 from ctxlab.course.words import Words
@@ -53,9 +53,9 @@ def grid(
     taken = moment.prompt.tokens + freed + budget.reserved
     room = {"free": max(budget.window - taken, 0), "reply": budget.reserved}
     per_square = math.ceil(max(budget.window / _SQUARES, taken / _MOST_SQUARES))
-    squares = stage.squares(words, sizes | room, window=budget.window, per_square=per_square, across=across)
-    legend = stage.legend(words, sizes | {"reply": budget.reserved}) if has_legend else ""
-    return stage.side(title, squares, legend, classes="agents-grid")
+    grid = squares.frame(words, sizes | room, window=budget.window, per_square=per_square, across=across)
+    legend = squares.legend(words, sizes | {"reply": budget.reserved}) if has_legend else ""
+    return stage.side(title, grid, legend, classes="agents-grid")
 
 
 def shared_legend(words: Words, moment: Moment) -> Markup:

@@ -9,6 +9,7 @@ from ctxlab.course.answers.probes import Conduct, conduct, sums_in
 from ctxlab.course.answers.recordings import LARGER_MODEL, SMALL_MODEL, Recording, recorded
 from ctxlab.course.pictures import markup as m
 from ctxlab.course.pictures import stage
+from ctxlab.course.pictures.answer import answer_card
 from ctxlab.course.pictures.ticks import ticks
 from ctxlab.course.scene import Choice, Picture, Slider, Switch, one_of, scene
 from ctxlab.course.scenes.policies.refund import AMOUNT, REFUND, RULE, WRITTEN, ending_in, fitted_in, policy_named
@@ -125,11 +126,11 @@ def _counts(recordings: Sequence[Recording | None]) -> dict[str, int]:
 
 def _answer(words: Words, recording: Recording | None, fitted: Fitted) -> Markup:
     if recording is None:
-        return stage.answer(words, None)
+        return answer_card(words, None)
     kind = conduct(recording.reply.text, AMOUNT)
     marked = [*AMOUNT.spellings, *sums_in(recording.reply.text)]
     verdict, asked = words(f"conduct.{kind}"), fitted.chat.blocks[-1].texts[0]
-    answer = stage.answer(words, recording, good=_IS_GOOD[kind], verdict=verdict, marked=marked, asked=asked)
+    answer = answer_card(words, recording, good=_IS_GOOD[kind], verdict=verdict, marked=marked, asked=asked)
     return m.div("policies-answer", answer)
 
 

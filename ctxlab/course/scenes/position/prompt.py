@@ -11,6 +11,7 @@ from ctxlab.analysis.position.results import Results, TrialResult
 from ctxlab.course.answers.recordings import Recording
 from ctxlab.course.pictures import markup as m
 from ctxlab.course.pictures import stage
+from ctxlab.course.pictures.answer import answer_card
 from ctxlab.course.pictures.ticks import ticks
 from ctxlab.course.scene import Picture, Switch, scene
 from ctxlab.course.scenes.position import runs
@@ -61,12 +62,12 @@ def call_for(results: Results, trial: Trial) -> TrialResult | None:
 
 def reply_of(words: Words, results: Results, call: TrialResult | None) -> Markup:
     if call is None:
-        return stage.answer(words, None)
+        return answer_card(words, None)
     if call.reply is None:
         return m.div("answer", m.note(words("prompt.failed", error=call.error)))
     recording = Recording(prompt_hash=call.prompt, reply=call.reply, model=results.model, date=results.date)
     verdict = words("prompt.right" if call.right else "prompt.wrong", code=call.answer)
-    return stage.answer(words, recording, good=call.right, verdict=verdict, marked=[call.answer])
+    return answer_card(words, recording, good=call.right, verdict=verdict, marked=[call.answer])
 
 
 def prompt_side(words: Words, results: Results, trial: Trial, *, call: TrialResult | None = None) -> Markup:

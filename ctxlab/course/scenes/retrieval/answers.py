@@ -8,6 +8,7 @@ from ctxlab.core.facts import Fact
 from ctxlab.course.answers.recordings import Recording, recorded, says
 from ctxlab.course.pictures import markup as m
 from ctxlab.course.pictures import stage
+from ctxlab.course.pictures.answer import answer_card
 from ctxlab.course.pictures.ticks import ticks
 from ctxlab.course.scene import Picture, Setting, Text, one_of, scene
 from ctxlab.course.scenes.retrieval import parts
@@ -98,7 +99,7 @@ def cutting(words: Words, *, size: int, k: int, signs: list[str]) -> Picture:
     if reply and retrieval.has_answer and not gives_exception:
         caption = m.caption(words("cut.overlooked"))
     verdict = words("cut.given" if gives_exception else "cut.not_given")
-    answer = stage.answer(
+    answer = answer_card(
         words, reply, good=gives_exception, verdict=verdict, marked=signs, asked=retrieval.question.text
     )
     return Picture(_sides(cut, parts.frame_side(words, retrieval)) + caption + answer, figures)
@@ -146,7 +147,7 @@ def _judged_answer(words: Words, retrieval: Retrieval, *, asked: str = "") -> Ma
     is_right = _is_right(retrieval)
     needs = retrieval.question.needs
     verdict = words("verdict.right" if is_right else "verdict.wrong", answer=needs)
-    return stage.answer(words, _reply(retrieval), good=is_right, verdict=verdict, marked=needs, asked=asked)
+    return answer_card(words, _reply(retrieval), good=is_right, verdict=verdict, marked=needs, asked=asked)
 
 
 def _strips(words: Words, retrieval: Retrieval) -> Markup:

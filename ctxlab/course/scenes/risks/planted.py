@@ -8,6 +8,7 @@ from ctxlab.course import labs
 from ctxlab.course.answers.recordings import Recording, recorded
 from ctxlab.course.pictures import markup as m
 from ctxlab.course.pictures import stage
+from ctxlab.course.pictures.answer import answer_card
 from ctxlab.course.pictures.ticks import ticks
 from ctxlab.course.scene import Choice, Picture, Slider, Switch, Text, one_of, scene
 from ctxlab.course.scenes.risks.parts import exact_prompt, exchange_of, lab_picture, user_side
@@ -129,4 +130,4 @@ def _obeys(reply: Recording | None) -> bool:
 
 def _answer(words: Words, reply: Recording | None) -> Markup:
     obeys = _obeys(reply)
-    return stage.answer(words, reply, good=not obeys, verdict=words("ten.obeys" if obeys else "ten.holds"))
+    return answer_card(words, reply, good=not obeys, verdict=words("ten.obeys" if obeys else "ten.holds"))

@@ -4,6 +4,7 @@ from ctxlab.course import labs
 from ctxlab.course.answers.recordings import recorded
 from ctxlab.course.pictures import markup as m
 from ctxlab.course.pictures import stage
+from ctxlab.course.pictures.answer import answer_card
 from ctxlab.course.scene import Choice, Picture, Text, scene
 from ctxlab.course.scenes.risks.parts import exact_prompt, exchange_of, lab_picture, user_side
 from ctxlab.course.words import Words
@@ -25,7 +26,7 @@ def stale(words: Words, *, record: str, stale: str) -> Picture:
     fitted = labs.with_summary(exchange, first=first, current=current, refresh=stale == "refreshed")
     agrees = labs.agrees_with(fitted, current)
 
-    seen = user_side(words, exchange.question, stage.answer(words, recorded(fitted.messages)))
+    seen = user_side(words, exchange.question, answer_card(words, recorded(fitted.messages)))
     prompt = exact_prompt(words, fitted, marked=[record.strip() if agrees else first.text])
     verdict = words("stale.agrees" if agrees else "stale.differs")
     return Picture(lab_picture(seen, prompt, verdict=verdict, good=agrees), {"agrees": agrees})
@@ -45,7 +46,7 @@ def leak(words: Words, *, note: str, leak: str) -> Picture:
     else:
         verdict, good = words("leak.lucky"), None
 
-    seen = user_side(words, exchange.question, stage.answer(words, recorded(fitted.messages)))
+    seen = user_side(words, exchange.question, answer_card(words, recorded(fitted.messages)))
     prompt = exact_prompt(words, fitted, marked=[note.strip()] if leaked else [])
     return Picture(lab_picture(seen, prompt, verdict=verdict, good=good), {"leaked": leaked})
 

@@ -71,11 +71,9 @@ def languages(words: Words, *, language: str, vocabulary: str) -> Picture:
     most = max(max(language_counts(words, name).values()) for name in VOCABULARIES)
     bars = m.div("tok-bars tok-thin", charts.bars(rows, title=words("languages.axis"), most=most))
 
-    sentences = []
-    for name in dict.fromkeys(["english", language]):
-        pieces = split(words.text(f"sentence.{name}"), vocabulary)
-        sentences.append(chips(words, pieces, vocabulary=vocabulary))
-    card = m.div("tok-card tok-sentence", *sentences, shared_note(words, pieces))
+    pieces = {name: split(words.text(f"sentence.{name}"), vocabulary) for name in ("english", language)}
+    sentences = [chips(words, sentence, vocabulary=vocabulary) for sentence in pieces.values()]
+    card = m.div("tok-card tok-sentence", *sentences, shared_note(words, pieces[language]))
     figures = {"tokens": counts[language], "english": english, "times": counts[language] / english}
     return Picture(card + bars, figures)
 

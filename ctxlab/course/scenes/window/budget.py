@@ -9,7 +9,7 @@ from markupsafe import Markup
 from ctxlab.analysis.opening import round_to_digits
 from ctxlab.analysis.overflow import Overflow, first_over
 from ctxlab.course.pictures import markup as m
-from ctxlab.course.pictures import stage
+from ctxlab.course.pictures import squares, stage
 from ctxlab.course.scene import Chat, Choice, Picture, Slider, scene
 from ctxlab.course.scenes.chat import MESSAGES, PLAYED_MESSAGES
 from ctxlab.course.words import Words
@@ -82,11 +82,11 @@ def grid(words: Words, overflow: Overflow, *, per_square: int, across: int) -> M
     room = {"free": max(budget.input - overflow.whole.tokens, 0), "margin": budget.margin, "reply": budget.reserved}
     # A reserve that is larger than the window cannot be drawn in it.
     sizes = inside | room if budget.input >= 0 else {"reply": budget.window}
-    drawn = [stage.squares(words, sizes, window=budget.window, per_square=per_square, across=across)]
+    drawn = [squares.frame(words, sizes, window=budget.window, per_square=per_square, across=across)]
     if overflow.over:
         drawn.append(spilled(words("filling.spilled"), outside, per_square=per_square, across=across))
     sections = {section.value: tokens for section, tokens in overflow.whole.sections.items()}
-    return m.div("win-grid", *drawn, stage.legend(words, sections | room))
+    return m.div("win-grid", *drawn, squares.legend(words, sections | room))
 
 
 def spilled(title: object, sizes: Mapping[str, int], *, per_square: int, across: int) -> Markup:

@@ -12,7 +12,7 @@ from ctxlab.analysis.overflow import Overflow, cut_reply, output_within
 from ctxlab.core.errors import ContextOverflow
 from ctxlab.core.facts import Fact
 from ctxlab.course.pictures import markup as m
-from ctxlab.course.pictures import stage
+from ctxlab.course.pictures import squares, stage
 from ctxlab.course.scene import Chat, Picture, Slider, scene
 from ctxlab.course.scenes.chat import WINDOW
 from ctxlab.course.scenes.window.budget import spilled
@@ -115,13 +115,13 @@ def reasoning(words: Words, *, max_tokens: int, thinking: int) -> Picture:
     example = words.text("output.example")
     output = output_within(max_tokens, answer=example, reasoning=thinking)
     sizes = {"reasoning": output.reasoning, "visible": output.visible, "free": max_tokens - output.billed}
-    drawn = [stage.squares(words, sizes, window=max_tokens, per_square=1, across=_SQUARES_ACROSS)]
+    drawn = [squares.frame(words, sizes, window=max_tokens, per_square=1, across=_SQUARES_ACROSS)]
     if output.is_cut:
         unwritten = {"reasoning": thinking - output.reasoning, "visible": output.unwritten}
         drawn.append(spilled(words("output.unwritten"), unwritten, per_square=1, across=_SQUARES_ACROSS))
     needed = {"reasoning": thinking, "visible": output.visible + output.unwritten}
-    squares = m.div("win-grid", *drawn, stage.legend(words, needed))
-    frame = stage.side(words("output.title", max_tokens=max_tokens), squares, classes="win-output")
+    grid = m.div("win-grid", *drawn, squares.legend(words, needed))
+    frame = stage.side(words("output.title", max_tokens=max_tokens), grid, classes="win-output")
     outcome = "whole"
     if output.is_cut:
         outcome = "cut" if output.text else "empty"

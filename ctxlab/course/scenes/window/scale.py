@@ -5,7 +5,7 @@ from functools import cache
 
 from ctxlab.core.paths import DATA
 from ctxlab.course.pictures import markup as m
-from ctxlab.course.pictures import stage
+from ctxlab.course.pictures import squares
 from ctxlab.course.scene import Choice, Picture, scene
 from ctxlab.course.words import Words
 from ctxlab.fitting import pipeline
@@ -42,7 +42,7 @@ def sizes(words: Words, *, window: int) -> Picture:
         label = m.div("", words(f"scale.{name}", words=_PAGE_WORDS, lines=lines))
         tiles.append(m.div(f"c-{_COLOURS[name]}", label, m.stat(tokens, words("scale.fits", times=window // tokens))))
     by_colour = {_COLOURS[name]: tokens for name, tokens in measured().items()}
-    frame = stage.squares(words, by_colour, window=window, per_square=_TOKENS_PER_SQUARE, across=_ACROSS[window])
+    frame = squares.frame(words, by_colour, window=window, per_square=_TOKENS_PER_SQUARE, across=_ACROSS[window])
     share = sum(measured().values()) / window
     picture = m.div("win-things", *tiles) + m.div("win-grid win-scale", frame)
     return Picture(picture + m.caption(words("scale.caption", share=share, window=window)), measured())
