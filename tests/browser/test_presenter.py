@@ -3,12 +3,16 @@
 import pytest
 from playwright.sync_api import expect
 
+from ctxlab.course.lab.missions import MISSIONS
 from ctxlab.course.lessons import START, lessons, quiz
 from tests.browser.actions import path_of
+from tests.browser.test_lab_missions import press, say, settled
 
 PROJECTOR = {"viewport": {"width": 1280, "height": 720}, "reduced_motion": "reduce"}
 #: In pixels. The words are a step's text, a question and its options. Small print is a picture's labels and sources.
 LEAST_SIZES = {"words": 21, "smallPrint": 14}
+#: A mission's words share their column with its form.
+LEAST_SIZES_IN_THE_LAB = {"words": 18, "smallPrint": 14}
 FAULTS = """({ words, smallPrint }) => {
   const faults = [];
   for (const node of document.querySelectorAll("[data-testid=stMain], main, main *")) {
@@ -62,6 +66,23 @@ def test_every_step_prediction_tally_solution_and_recap(revisit, room):
             page.keyboard.press("PageDown")
         expect(page.locator(".recap")).to_have_count(int(slug != START))
         check(page)
+
+
+@pytest.mark.usefixtures("lab_model")
+@pytest.mark.parametrize("mission", MISSIONS)
+def test_a_mission_with_its_form_and_its_verdict(revisit, mission):
+    page = revisit(f"lab?mission={mission}&present=1", **PROJECTOR)
+    expect(page.locator("main.lab[data-live] .line").first).to_be_visible()
+    settled(page)
+    assert page.evaluate(FAULTS, LEAST_SIZES_IN_THE_LAB) == []
+    if mission == "forget":
+        say(page, "My dog is called Biscuit.")
+        say(page, "What is my dog called?")
+    else:
+        press(page, page.locator(".buttons > .primary").inner_text())
+    expect(page.locator(".verdict")).to_be_visible()
+    # A long reply may make the picture scroll, and the model's replies differ a little between processors.
+    assert [fault for fault in page.evaluate(FAULTS, LEAST_SIZES_IN_THE_LAB) if "stage" not in fault] == []
 
 
 def check_questions(page, answers):
