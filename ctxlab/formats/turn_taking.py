@@ -38,14 +38,16 @@ def turns_in(lines: Sequence[LabelledLine], speakers: Speakers) -> list[Turn]:
     doubts = _Doubts(lines, roles)
     # Someone who takes over part of the way through, as an agent does from a bot, speaks on every line of theirs.
     newcomers = {}
-    for line, before, after in _with_neighbours(lines, roles):
+    before = None
+    for line, after in _with_roles_below(lines, roles):
         if doubts.takes_a_turn(line, before=before, after=after) and line.usual_role:
             newcomers[line.name] = line.usual_role
+        before = roles.get(line.name, before)
     roles = {**newcomers, **roles}
 
     turns: list[Turn] = []
     unclear: dict[str, LabelledLine] = {}
-    for line, _, after in _with_neighbours(lines, roles):
+    for line, after in _with_roles_below(lines, roles):
         before = turns[-1].role if turns else None
         role = roles.get(line.name) or doubts.role_of(line, before=before, after=after)
         if role == _UNCLEAR:
@@ -88,21 +90,15 @@ def _main_speakers(lines: Sequence[LabelledLine]) -> dict[str, str]:
     return {counts.most_common(1)[0][0]: role for role, counts in turns.items() if counts}
 
 
-def _with_neighbours(
-    lines: Sequence[LabelledLine], roles: Speakers
-) -> list[tuple[LabelledLine, str | None, str | None]]:
-    """Each line, with the roles of the nearest known speakers above it and below it."""
-    below: list[str | None] = []
+def _with_roles_below(lines: Sequence[LabelledLine], roles: Speakers) -> list[tuple[LabelledLine, str | None]]:
+    """Each line, with the role of the nearest known speaker below it."""
+    pairs = []
     role: str | None = None
     for line in reversed(lines):
-        below.append(role)
+        pairs.append((line, role))
         role = roles.get(line.name, role)
-    neighbours: list[tuple[LabelledLine, str | None, str | None]] = []
-    role = None
-    for line in lines:
-        neighbours.append((line, role, below.pop()))
-        role = roles.get(line.name, role)
-    return neighbours
+    pairs.reverse()
+    return pairs
 
 
 class _Doubts:
@@ -130,7 +126,7 @@ class _Doubts:
             return "system"
         if line.usual_role == "tool" and before in ("assistant", "tool") and line.name not in DOUBTFUL:
             return "tool"
-        if self._styles and line.style not in self._styles and not self._lacks_a_side:
+        if line.style not in self._styles and not self._lacks_a_side:
             return TEXT
         if line.style.has_time and line.style in self._styles:
             # Pasted text does not carry the chat's own times, so this is somebody.
