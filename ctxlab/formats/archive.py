@@ -4,7 +4,7 @@ import gzip
 import zipfile
 import zlib
 from collections.abc import Iterator
-from io import SEEK_END, BytesIO
+from io import BytesIO
 from pathlib import PurePosixPath
 from typing import IO
 
@@ -26,10 +26,8 @@ def refuse_other_packings(signature: bytes) -> None:
         raise CtxlabError(f"The file is packed with {packing}. Unpack it first: ctxlab unpacks only gzip and ZIP.")
 
 
-def gunzipped(file: IO[bytes], *, limit: int) -> bytes:
+def gunzipped(file: IO[bytes], *, packed_size: int, limit: int) -> bytes:
     """The content of a gzip file. Unpacking stops as soon as it passes the limit."""
-    packed_size = file.seek(0, SEEK_END)
-    file.seek(0)
     unpacked = BytesIO()
     try:
         with gzip.GzipFile(fileobj=file, mode="rb") as stream:
@@ -41,12 +39,11 @@ def gunzipped(file: IO[bytes], *, limit: int) -> bytes:
     return unpacked.getvalue()
 
 
-def json_members(file: IO[bytes], *, limit: int) -> Iterator[tuple[str, bytes]]:
+def json_members(file: IO[bytes], *, packed_size: int, limit: int) -> Iterator[tuple[str, bytes]]:
     """The name and bytes of each JSON file in a ZIP, such as `("conversations.json", b"[...]")`, in order of name.
 
     Pictures and other files are never unpacked, so they do not count towards the limit.
     """
-    packed_size = file.seek(0, SEEK_END)
     try:
         with zipfile.ZipFile(file) as archive:
             members = [member for member in archive.infolist() if _is_json(member)]

@@ -1,6 +1,7 @@
 """From a file's bytes to the chats in it."""
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from io import SEEK_END, BytesIO
 from os import PathLike
@@ -69,9 +70,9 @@ def read_scenarios(
     signature = file.read(4)
     file.seek(0)
     if signature in archive.ZIP_SIGNATURES:
-        return _from_zip(file, speakers, limit=limit)
+        return _from_zip(archive.json_members(file, packed_size=size, limit=limit), speakers)
     if signature.startswith(archive.GZIP_SIGNATURE):
-        return _from_bytes(archive.gunzipped(file, limit=limit), speakers)
+        return _from_bytes(archive.gunzipped(file, packed_size=size, limit=limit), speakers)
     archive.refuse_other_packings(signature)
     limits.check_size(size, limit=limit)
     return _from_bytes(file.read(size), speakers)
@@ -144,11 +145,11 @@ def _lines_before_a_cut(text: str) -> list[Any]:
     return []
 
 
-def _from_zip(file: IO[bytes], speakers: Speakers, *, limit: int) -> list[Scenario]:
+def _from_zip(members: Iterable[tuple[str, bytes]], speakers: Speakers) -> list[Scenario]:
     scenarios: list[Scenario] = []
     skipped_names = []
     first_cause = ""
-    for name, data in archive.json_members(file, limit=limit):
+    for name, data in members:
         try:
             scenarios.extend(_from_bytes(data, speakers))
         except CtxlabError as error:
