@@ -61,20 +61,17 @@ def _type_of(message: Entry) -> str:
 
 def _add_message(builder: ConversationBuilder, role: str, fields: Entry) -> None:
     content = fields.get("content")
-    calls = fields.get("tool_calls")
-    if not calls:
-        add_content(builder, role, content)
-        # Some messages hold their calls only here, in OpenAI's form.
-        for provider_call in calls_of(fields.get("additional_kwargs") or {}):
-            builder.add_tool_call(provider_call.name, provider_call.arguments, call_id=provider_call.id)
-        return
-
-    if isinstance(content, list):
+    calls = fields.get("tool_calls") or []
+    if calls and isinstance(content, list):
         # The provider's own blocks repeat what `tool_calls` says.
         content = [block for block in content if not _is_call_block(block)]
     add_content(builder, role, content)
     for call in calls:
         builder.add_tool_call(call["name"], call.get("args"), call_id=call.get("id"))
+    if not calls:
+        # Some messages hold their calls only here, in OpenAI's form.
+        for provider_call in calls_of(fields.get("additional_kwargs") or {}):
+            builder.add_tool_call(provider_call.name, provider_call.arguments, call_id=provider_call.id)
 
 
 def _is_call_block(block: Any) -> bool:
