@@ -38,7 +38,7 @@ class State:
         else:
             evicted = evict(history, room, Spacing(for_notes=tokens))
             kept, end, request = evicted.blocks, evicted.latest.end, evicted.request
-        notes = quote_evicted(room, kind="state", end=end, tokens=tokens, beside=request, as_state=True)
+        notes = quote_evicted(room, kind="state", end=end, tokens=tokens, beside=request)
         if not notes:
             return Choice(newest(allowed.blocks, room.free), why=allowed.why)
         kept = filled(allowed.blocks, kept, room.free - room.cost(*notes))

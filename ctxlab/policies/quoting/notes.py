@@ -30,20 +30,13 @@ LONGEST_INDEX = 1500
 
 
 def quote_evicted(
-    room: Room,
-    *,
-    kind: str,
-    end: int,
-    tokens: int,
-    beside: Sequence[Block] = (),
-    question: str = "",
-    as_state: bool = False,
+    room: Room, *, kind: str, end: int, tokens: int, beside: Sequence[Block] = (), question: str = ""
 ) -> list[Note]:
     """Notes of at most `tokens` in all on the chat's first `end` blocks. What bears on a `question` is quoted too.
 
     `beside` holds old blocks that the policy sends whole, other than the pinned ones. If the user's latest message is
     among those that stay, what was done since is a second note, which goes after it.
-    With `as_state`, a quote must have a value or a cue word, and starts with the number of its message.
+    In a note of the kind "state", a quote must have a value or a cue word, and starts with the number of its message.
     """
     sent = room.positions_before(end, [*room.pinned, *beside])
     request = max((position for position in sent if room.chat.blocks[position].role == "user"), default=0)
@@ -51,14 +44,15 @@ def quote_evicted(
     def write() -> list[Note]:
         archive = _archive_of(room, end)
         first = Note(kind, EARLIER if tokens >= LEAST_FOR_HEADER else "")
-        second = Note(kind, "", before=room.chat.blocks[end].index)
-        is_split = request > 0 and room.chat.blocks[request].index not in room.standing
-        markers = room.cost(first, second) if is_split else room.cost(first)
-        picker = Picker(archive, end=end, tokens=tokens - markers, count=room.counter.text)
+        spans = {first: range(end)}
+        if request > 0 and room.chat.blocks[request].index not in room.standing:
+            second = Note(kind, "", before=room.chat.blocks[end].index)
+            spans = {first: range(request), second: range(request, end)}
+        picker = Picker(archive, end=end, tokens=tokens - room.cost(*spans), count=room.counter.text)
         # The task is sent without the note that an earlier fit joined to it, so only its first passage is known.
         picker.leave_out(quote for quote in archive.quotes(sent) if quote.order[1] == 0)
         index = ""
-        if as_state:
+        if kind == "state":
             _take_state(picker, archive, end=end)
         else:
             sure = int(room.budget * USERS_SHARE)
@@ -68,14 +62,13 @@ def quote_evicted(
             picker.take_best(others)
 
         def notes_of(quotes: list[Quote]) -> list[Note]:
-            parts = [(first, 0, request), (second, request, end)] if is_split else [(first, 0, end)]
-            notes = [_note(empty, archive, quotes, range(*span), sent, as_state) for empty, *span in parts]
+            notes = [_note(empty, archive, quotes, span, sent) for empty, span in spans.items()]
             notes[0] = replace(notes[0], text=notes[0].text + index)
             return [note for note in notes if note.text]
 
         return _within(tokens, picker, notes_of, room.cost)
 
-    return room.chat.workspace.recent((kind, end, tokens, question, as_state, sent, room.budget), write)
+    return room.chat.workspace.recent((kind, end, tokens, question, sent, room.budget), write)
 
 
 def recall(room: Room, question: Block, *, end: int, tokens: int, beside: Sequence[Note]) -> list[Note]:
@@ -170,9 +163,7 @@ def _take_index(picker: Picker, room: Room, *, end: int) -> str:
     return index
 
 
-def _note(
-    empty: Note, archive: Archive, quotes: list[Quote], span: range, sent: Sequence[int] = (), numbered: bool = False
-) -> Note:
+def _note(empty: Note, archive: Archive, quotes: list[Quote], span: range, sent: Sequence[int] = ()) -> Note:
     """The note with those of the quotes that lie in this span of blocks. The blocks `sent` leave no gap."""
     sent = [position for position in sent if len(archive.passages(position)) <= 1]
 
@@ -183,7 +174,7 @@ def _note(
         return GAP if is_gap else ""
 
     quotes = [quote for quote in quotes if quote.order[0] in span]
-    text = write_quotes(quotes, span, gap_between=gap_between, numbered=numbered)
+    text = write_quotes(quotes, span, gap_between=gap_between, numbered=empty.kind == "state")
     sources = frozenset(number for quote in quotes for number in quote.passage.numbers)
     return replace(empty, text=f"{empty.text}\n{text}".strip(), sources=sources, quoted=frozenset(quotes))
 

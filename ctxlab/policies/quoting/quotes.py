@@ -57,7 +57,7 @@ class Quote:
 
 
 def write_quotes(
-    quotes: Iterable[Quote], span: range, *, gap_between: Callable[[int, int], str], numbered: bool = False
+    quotes: Iterable[Quote], span: range, *, gap_between: Callable[[int, int], str], numbered: bool
 ) -> str:
     """The note on a span of blocks. `gap_between` gives any mark for leaving out those between two positions."""
     lines = []
