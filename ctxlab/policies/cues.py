@@ -31,7 +31,7 @@ _CUES = {
         "已确认|决定|確認しました|決めました",
     ),
 }
-_CUE = re.compile("|".join(rf"(?P<{cue}>\b(?:{words})\b|{phrases})" for cue, (words, phrases) in _CUES.items()))
+_CUE = re.compile("|".join(rf"\b(?:{words})\b|{phrases}" for words, phrases in _CUES.values()))
 
 #: How a failure reads in the output of a program, which is in English whatever language the chat is in.
 FAILURE = re.compile(

@@ -8,14 +8,7 @@ from ctxlab.core.conversation import ToolCall, text_of
 from ctxlab.core.json_text import embedded_json
 from ctxlab.policies.cues import FAILURE
 from ctxlab.policies.quoting.quotes import GAP, Passage
-from ctxlab.policies.quoting.records import (
-    add_json,
-    fields_text,
-    is_short,
-    outcome_of,
-    size_of,
-    strings_of,
-)
+from ctxlab.policies.quoting.records import add_json, fields_text, is_short, outcome_of, size_of, strings_of
 from ctxlab.tokens.blocks import Entry
 
 #: So many characters of a long argument may be given.
