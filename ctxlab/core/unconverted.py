@@ -46,5 +46,9 @@ def unconverted_in(message: Mapping[str, Any]) -> Sequence[Unconverted]:
     return items
 
 
+def has_reasoning(message: Mapping[str, Any]) -> bool:
+    return any(item.kind == "reasoning" for item in unconverted_in(message))
+
+
 def without_unconverted(fields: Mapping[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in fields.items() if key != UNCONVERTED}

@@ -11,7 +11,7 @@ from functools import partial
 
 from ctxlab.core.conversation import Message, Sent
 from ctxlab.core.errors import CtxlabError
-from ctxlab.core.unconverted import UNCONVERTED, unconverted_in
+from ctxlab.core.unconverted import UNCONVERTED, has_reasoning, unconverted_in
 from ctxlab.fitting.pipeline import Extras
 from ctxlab.fitting.result import Fitted
 from ctxlab.policies.contract import Care
@@ -54,7 +54,7 @@ def _without_thinking_before(first_valid: int, fitted: Fitted) -> Fitted:
     stripped = {}
     for block in fitted.blocks:
         count = min(first_valid - block.index, len(block.messages))
-        if count > 0 and any(map(_has_thinking, block.messages[:count])):
+        if count > 0 and any(map(has_reasoning, block.messages[:count])):
             stripped[block] = block.memo(partial(_without_thinking, count=count), key=(_without_thinking, count))
     turns = [stripped.get(turn, turn) for turn in fitted.turns]
     return replace(
@@ -92,15 +92,11 @@ def _first_valid(fitted: Fitted, rebuild: Rebuild, *, known: _Call | None) -> in
     return first_valid
 
 
-def _has_thinking(message: Message) -> bool:
-    return any(item.kind == "reasoning" for item in unconverted_in(message))
-
-
 def _without_thinking(block: Block, *, count: int) -> Block:
     """The block with no thinking in its first `count` messages."""
     messages = list(block.messages)
     for offset, message in enumerate(messages[:count]):
-        if _has_thinking(message):
+        if has_reasoning(message):
             others = [item for item in unconverted_in(message) if item.kind != "reasoning"]
             messages[offset] = {**message, UNCONVERTED: others}
     return block.rewritten(messages)

@@ -1,6 +1,6 @@
 """The first step of a run of tool calls, which some providers want back for the reasoning in it."""
 
-from ctxlab.core.unconverted import unconverted_in
+from ctxlab.core.unconverted import has_reasoning
 from ctxlab.policies.quoting.shorten import shorten_results
 from ctxlab.tokens.blocks import Block
 from ctxlab.tokens.counted import CountedConversation
@@ -16,7 +16,7 @@ def opening_step(chat: CountedConversation, request: int, *, room: int) -> Block
     if not (chat.source and chat.source.keeps_opening_reasoning) or request + 1 >= len(chat.blocks):
         return None
     step = chat.blocks[request + 1]
-    if len(step.messages) == 1 or not any(item.kind == "reasoning" for item in unconverted_in(step.messages[0])):
+    if len(step.messages) == 1 or not has_reasoning(step.messages[0]):
         return None
     most = room // SHARES
     step = step.memo(lambda whole: shorten_results(whole, most, whole.texts[0]), key=(shorten_results, most))
