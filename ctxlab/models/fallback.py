@@ -1,6 +1,7 @@
 """What to do when a provider rejects a prompt that our count said would fit."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from ctxlab.core.budget import Budget
@@ -11,6 +12,8 @@ from ctxlab.policies import Choice, Policy, Room, Summarise
 from ctxlab.policies.contract import Care, care_of
 from ctxlab.tokens.blocks import Block
 from ctxlab.tokens.counted import CountedConversation
+
+_SUMMARISED = "summarised older history"
 
 
 @dataclass(frozen=True)
@@ -31,47 +34,34 @@ def ask(
 
     After one refusal, the result's `steps` might be `("dropped the lowest-ranked evidence, KB-118",)`.
     """
-    steps: tuple[str, ...] = ()
-    for fitted, steps in _shrinking_prompts(chat, budget, policy, extras):
-        try:
+    fitted = build(chat, budget, policy, extras)
+    evidence = list(fitted.evidence)
+    # The budget and the care stay as they were, so whatever was pinned and all better evidence still fit.
+    care = care_of(policy)
+    steps: list[str] = []
+    while True:
+        with suppress(PromptTooLong):
             reply = model(fitted.converted(), budget.reply)
-        except PromptTooLong:
-            continue
-        return Answered(reply=reply, fitted=fitted, steps=steps)
+            return Answered(reply=reply, fitted=fitted, steps=tuple(steps))
+
+        if len(evidence) > 1:
+            # Evidence goes first, from the lowest-ranked passage up. The best passage always stays.
+            dropped = evidence.pop()
+            steps.append(f"dropped the lowest-ranked evidence, {dropped.source}")
+            # The history must not grow into the space that the passage leaves.
+            limited = _Limited(policy, tokens=fitted.chosen_tokens, care=care)
+        elif fitted.chosen_tokens and _SUMMARISED not in steps:
+            # Then the history is summarised into a third of the room that it took.
+            steps.append(_SUMMARISED)
+            limited = _Limited(Summarise(), tokens=fitted.chosen_tokens // 3, care=care)
+        else:
+            break
+        fitted = build(chat, budget, limited, replace(extras, evidence=tuple(evidence)))
 
     problem = "The provider still finds the prompt too long"
     if steps:
         problem += " after ctxlab " + " and ".join(steps)
     raise PromptTooLong(f"{problem}. Ask a narrower question.")
-
-
-def _shrinking_prompts(
-    chat: CountedConversation, budget: Budget, policy: Policy, extras: Extras
-) -> Iterator[tuple[Fitted, tuple[str, ...]]]:
-    """The prompts to try in turn, each with all the steps that were taken to make it."""
-    steps: list[str] = []
-    fitted = build(chat, budget, policy, extras)
-    yield fitted, tuple(steps)
-
-    # The budget and the care stay as they were, so whatever was pinned and all better evidence still fit.
-    care = care_of(policy)
-
-    # Evidence goes first, from the lowest-ranked passage up. The best passage always stays.
-    evidence = list(fitted.evidence)
-    while len(evidence) > 1:
-        dropped = evidence.pop()
-        # The history must not grow into the space that the passage leaves.
-        limited = _Limited(policy, tokens=fitted.chosen_tokens, care=care)
-        fitted = build(chat, budget, limited, replace(extras, evidence=tuple(evidence)))
-        steps.append(f"dropped the lowest-ranked evidence, {dropped.source}")
-        yield fitted, tuple(steps)
-
-    # Then the history is summarised into a third of the room that it took.
-    if fitted.chosen_tokens:
-        limited = _Limited(Summarise(), tokens=fitted.chosen_tokens // 3, care=care)
-        fitted = build(chat, budget, limited, replace(extras, evidence=tuple(evidence)))
-        steps.append("summarised older history")
-        yield fitted, tuple(steps)
 
 
 @dataclass(frozen=True)
