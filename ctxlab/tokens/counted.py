@@ -51,13 +51,12 @@ class CountedConversation:
         for index in range(start, len(conversation.messages)):
             message = conversation.messages[index]
             role = _checked_role(message, index)
-            # Results are paired with their call by position, because real logs reuse call ids.
-            if role in RESULT_ROLES and blocks and blocks[-1].role == "assistant":
-                blocks[-1].messages.append(message)
-                continue
-            if role == "assistant" and conversation.source and blocks and _awaits_server(blocks[-1]):
-                blocks[-1].messages.append(message)
-                continue
+            if blocks and blocks[-1].role == "assistant":
+                continues_answer = role == "assistant" and conversation.source and _awaits_server(blocks[-1])
+                # Results are paired with their call by position, because real logs reuse call ids.
+                if role in RESULT_ROLES or continues_answer:
+                    blocks[-1].messages.append(message)
+                    continue
             block = Block(
                 [message], counter, index=index, position=len(blocks), numbered_before=index - len(chat.systems)
             )
@@ -166,8 +165,6 @@ class CountedConversation:
 
 def _awaits_server(block: Block) -> bool:
     """Whether the provider has begun to run a tool of its own, whose result will come in a later answer."""
-    if block.role != "assistant":
-        return False
     waiting = set()
     for message in block.messages:
         for item in unconverted_in(message):
