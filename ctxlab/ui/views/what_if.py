@@ -53,10 +53,16 @@ def call_picture(call: LoggedCall, fitted: Fitted, *, policy: str) -> Markup:
 
 
 def fates(audit: Audit, call: LoggedCall, verdicts: Sequence[Verdict]) -> str:
-    listed = _worth_listing(verdicts)
+    """A table of all that the visitor added, and of the first few others that were said by this call."""
+    added = []
+    others = []
+    for verdict, first in zip(verdicts, audit.first_mentions, strict=True):
+        if verdict.fact.kind == ADDED:
+            added.append((verdict, first))
+        elif verdict.state != FactState.NOT_SAID:
+            others.append((verdict, first))
     rows = []
-    for index in listed:
-        verdict, first = verdicts[index], audit.first_mentions[index]
+    for verdict, first in [*added, *others[:_MOST_FATES]]:
         name: object = m.clipped(safe_name(verdict.fact), _NAME_CHARACTERS)
         if verdict.state != FactState.NOT_SAID:
             name = m.mark(verdict.kept, name)
@@ -64,19 +70,6 @@ def fates(audit: Audit, call: LoggedCall, verdicts: Sequence[Verdict]) -> str:
         said = recorded.quote(first.text, marked) if first else ""
         rows.append([name, said, verdict.story[:1].upper() + verdict.story[1:]])
     table = m.table("Each fact's fate", ["Tracked", "What was said", f"In call {call.number:,}"], rows)
-    unlisted = [verdict for index, verdict in enumerate(verdicts) if index not in listed]
-    if more := sum(verdict.state != FactState.NOT_SAID for verdict in unlisted):
-        table += m.note(f"The comparison's CSV has {more:,} more.")
+    if len(others) > _MOST_FATES:
+        table += m.note(f"The comparison's CSV has {len(others) - _MOST_FATES:,} more.")
     return well_formed(m.div("audit-fates", table))
-
-
-def _worth_listing(verdicts: Sequence[Verdict]) -> list[int]:
-    """The indexes of all that the visitor added, and of the first few others that were said by this call."""
-    added = []
-    others = []
-    for index, verdict in enumerate(verdicts):
-        if verdict.fact.kind == ADDED:
-            added.append(index)
-        elif verdict.state != FactState.NOT_SAID:
-            others.append(index)
-    return [*added, *others[:_MOST_FATES]]
