@@ -36,7 +36,7 @@ def show_what_if(loaded: loader.Loaded) -> None:
         compared = working.result("Replaying the calls", jobs.compared, asked, has_every_policy, is_shared=is_shared)
         live.show(compared.table)
         if compared.advised:
-            st.code(python_lines(compared.advised, compared.budget), wrap_lines=True)
+            st.code(python_lines(compared.advised, asked.budget), wrap_lines=True)
         if not (compared.is_too_short and asked.is_opening_budget):
             show_one_call(loaded, asked, is_shared=is_shared)
 

@@ -154,15 +154,15 @@ class Compared(NamedTuple):
     table: str
     is_too_short: bool
     advised: str | None
-    budget: Budget
 
 
 def compared(question: Question, has_every_policy: bool) -> Compared:
-    found = _replayed(question, question.audit(), policies=list(POLICIES) if has_every_policy else USUAL_POLICIES)
-    return Compared(view.policies(found), is_too_short=bool(found.too_short), advised=found.policy, budget=found.budget)
+    found = _replayed(question, policies=list(POLICIES) if has_every_policy else USUAL_POLICIES)
+    return Compared(view.policies(found), is_too_short=bool(found.too_short), advised=found.policy)
 
 
-def _replayed(question: Question, audit: Audit, *, policies: Sequence[str]) -> WhatIf:
+def _replayed(question: Question, *, policies: Sequence[str]) -> WhatIf:
+    audit = question.audit()
     # Given no budget, the what-if says how it chose the one that it opens on.
     budget = None if question.is_opening_budget and not question.model else audit.budget
     return what_if(
@@ -189,7 +189,7 @@ def one_call(question: Question, policy: str, number: int) -> OneCall:
 
 def report_file(question: Question) -> str:
     run = happened(Log.of(question.chat.unpacked()))
-    found = _replayed(question, question.audit(), policies=list(POLICIES))
+    found = _replayed(question, policies=list(POLICIES))
     return json.dumps({"happened": run.to_dict(), "what_if": found.to_dict()}, indent=1)
 
 
