@@ -61,8 +61,7 @@ def with_own_facts(scenario: Scenario) -> Scenario:
     """
     if scenario.facts:
         return scenario
-    said = own_messages(scenario.conversation, scenario.chat)
-    short = [entry for entry in said if len(entry.text) <= _LONGEST_OWN_MESSAGE]
+    short = [entry for entry in own_messages(scenario) if len(entry.text) <= _LONGEST_OWN_MESSAGE]
     return scenario.with_changes(facts=tuple(as_facts(short, most=_MOST_OWN_MESSAGES)))
 
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from ctxlab.core.conversation import Conversation, Message, text_of
+from ctxlab.core.conversation import Message, text_of
 from ctxlab.core.facts import Fact
 from ctxlab.core.words import length_of
+from ctxlab.formats.scenario import Scenario
 from ctxlab.tokens.blocks import Entry
-from ctxlab.tokens.counted import CountedConversation
 
 #: The kind of a fact that is one of the person's messages.
 OWN = "own message"
@@ -24,12 +24,12 @@ def typed_text(message: Message) -> str:
     return text
 
 
-def own_messages(conversation: Conversation, chat: CountedConversation) -> list[Entry]:
+def own_messages(scenario: Scenario) -> list[Entry]:
     """In order. Of messages with the same text, only the first is given."""
-    summaries = {compaction.index for compaction in conversation.compactions}
+    summaries = {compaction.index for compaction in scenario.conversation.compactions}
     by_text: dict[str, Entry] = {}
-    for position in chat.users:
-        block = chat.blocks[position]
+    for position in scenario.chat.users:
+        block = scenario.chat.blocks[position]
         text = typed_text(block.messages[0])
         is_long_enough = length_of(text) >= _SHORTEST
         if is_long_enough and block.index not in summaries:

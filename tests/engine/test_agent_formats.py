@@ -284,4 +284,4 @@ def test_saving_a_scenario_names_a_message_that_is_not_an_object(entry):
 
 def test_a_skills_text_is_not_one_of_the_persons_messages():
     [chat] = read(claude_log(said("Review my branch."), said("Review with care.", isMeta=True)))
-    assert [entry.text for entry in own_messages(chat, Scenario(chat).chat)] == ["Review my branch."]
+    assert [entry.text for entry in own_messages(Scenario(chat))] == ["Review my branch."]

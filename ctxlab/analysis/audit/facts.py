@@ -53,7 +53,7 @@ def untracked_sentence(log: Log) -> str:
 def _later_messages(log: Log) -> list[Entry]:
     """The person's own messages, other than the task."""
     task = _task(log.chat)
-    return [entry for entry in own_messages(log.conversation, log.chat) if entry.text != task]
+    return [entry for entry in own_messages(log.scenario) if entry.text != task]
 
 
 def is_always_tracked(fact: Fact) -> bool:

@@ -211,7 +211,7 @@ def _lost_in_compactions(log: Log) -> Iterator[Finding]:
     """A summary puts things in its own words, so a message counts as lost only if most of its words are gone."""
     if not log.conversation.compactions:
         return
-    own = own_messages(log.conversation, log.chat)
+    own = own_messages(log.scenario)
     # A question has had its answer, so a summary does well to drop it.
     said = {
         entry.number: entry for entry in own if not entry.text.rstrip().endswith(("?", "\N{FULLWIDTH QUESTION MARK}"))
