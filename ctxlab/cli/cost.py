@@ -187,19 +187,19 @@ def _print_json(audit: Audit, record: Happened, runs: Sequence[Run]) -> None:
 
 
 def _as_record(run: Run, price: Price) -> dict[str, object]:
-    plain, cached = run.bill.without_cache(price), run.bill
+    bill = run.bill
     # A cost of 0 would read as free.
-    nothing_fits = plain.overflows > 0 and not plain.charges
+    nothing_fits = not bill.charges
     return {
         "policy": run.policy,
         "facts_kept": len(run.kept),
-        "calls": len(plain.charges),
-        "overflows": plain.overflows,
-        "input": plain.input,
-        "cached": cached.cached,
-        "written": cached.written,
-        "cost": None if nothing_fits else plain.cost,
-        "cost_with_cache": None if nothing_fits else cached.cost,
+        "calls": len(bill.charges),
+        "overflows": bill.overflows,
+        "input": bill.input,
+        "cached": bill.cached,
+        "written": bill.written,
+        "cost": None if nothing_fits else bill.without_cache(price).cost,
+        "cost_with_cache": None if nothing_fits else bill.cost,
     }
 
 

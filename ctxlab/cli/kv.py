@@ -78,7 +78,7 @@ def command(
         is_past_context = stack.is_past_context(tokens)
         print_json({"tokens": tokens, "requests": requests, **sizes, "past_context": is_past_context, **on_gpu})
         return
-    print_table(["Layers", "One request", "Bytes"], [list(line) for line in stack.lines(tokens, value_bytes)])
+    print_table(["Layers", "One request", "Bytes"], stack.lines(tokens, value_bytes))
     totals = [[_LABELS[key], size, both_units(size)] for key, size in sizes.items() if size]
     print_table([f"{requests:,} × {tokens:,} tokens", "Bytes", "Size"], totals)
     if on_gpu:

@@ -56,7 +56,7 @@ def print_json(data: object) -> None:
     click.echo(json.dumps(data, indent=2))
 
 
-def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]], title: str = "") -> None:
+def print_table(columns: Sequence[str], rows: Sequence[Sequence[object]], title: str = "") -> None:
     """Print a table. Whole numbers get thousands separators and line up on the right."""
     # rich is imported here so that `--help` and `--json` do not wait for it.
     from rich import box
@@ -64,17 +64,16 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]], title:
     from rich.table import Table
     from rich.text import Text
 
-    body = list(rows)
     table = Table(title=Text(printable(title)) if title else None, title_justify="left", box=box.SIMPLE_HEAD)
     for index, heading in enumerate(columns):
-        cells = [row[index] for row in body]
+        cells = [row[index] for row in rows]
         min_width = 0
         if index == 0:
             longest = max((len(str(cell)) for cell in cells), default=0)
             min_width = min(longest, _FIRST_COLUMN_WIDTH)
         has_numbers = any(isinstance(cell, int) for cell in cells)
         table.add_column(heading, overflow="fold", min_width=min_width, justify="right" if has_numbers else "left")
-    for row in body:
+    for row in rows:
         # Wrapping a cell in Text stops rich from reading [brackets] in it as markup.
         table.add_row(*[Text(_cell_text(cell)) for cell in row])
     width = None if sys.stdout.isatty() else _PIPED_WIDTH

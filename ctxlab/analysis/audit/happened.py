@@ -75,7 +75,7 @@ def happened(log: Log, pricing: Pricing | None = None) -> Happened:
     usages = log.usages
     models = list(dict.fromkeys(usage.model for usage in usages)) or [""]
     prices = {model: pricing.for_model(model).price for model in models}
-    unpriced = [model for model in models if pricing.for_model(model) is pricing and model and pricing.recorded]
+    unpriced = [model for model in models if pricing.for_model(model) is pricing and model]
     is_estimate = not usages or bool(unpriced) or TEACHING_PRICE in prices.values()
 
     notes = []
