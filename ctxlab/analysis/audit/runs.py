@@ -33,9 +33,10 @@ def run_of(audit: Audit, policy: str, *, progress: Callable[[float], None] | Non
     else:
         calls = replay(audit.log, audit.budget, policy_for(policy))
     meter = Meter(audit.pricing)
+    charges = []
     states = {}
     for call in calls:
-        meter.add(call)
+        charges.append(meter.charge(call))
         states[call.logged.number] = audit.states(call.logged, call.fitted)
         if progress:
             progress(len(states) / len(audit.log.calls))
@@ -49,7 +50,7 @@ def run_of(audit: Audit, policy: str, *, progress: Callable[[float], None] | Non
             misses[index] = numbers[when_needed.index(FactState.LOST)]
         elif FactState.KEPT in when_needed and FactState.NO_FIT not in when_needed:
             kept.append(index)
-    return Run(policy=policy, states=states, misses=misses, kept=kept, bill=meter.bill)
+    return Run(policy=policy, states=states, misses=misses, kept=kept, bill=Bill(charges))
 
 
 def with_departures(audit: Audit, run: Run, call: LoggedCall, verdicts: list[Verdict]) -> list[Verdict]:

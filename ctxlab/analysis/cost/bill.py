@@ -76,10 +76,10 @@ class Pricing:
         )
 
 
-@dataclass
+@dataclass(frozen=True)
 class Bill:
     #: One for each call, with any summary that a model wrote for it. None for a call that did not fit.
-    by_call: list[Charge | None] = field(default_factory=list)
+    by_call: list[Charge | None]
 
     @property
     def charges(self) -> list[Charge]:
@@ -137,9 +137,7 @@ def bill(calls: Iterable[ReplayedCall], pricing: Pricing) -> Bill:
     '$0.0010'
     """
     meter = Meter(pricing)
-    for call in calls:
-        meter.add(call)
-    return meter.bill
+    return Bill([meter.charge(call) for call in calls])
 
 
 class Meter:
@@ -154,14 +152,12 @@ class Meter:
         self._marks: set[int] = set()
         #: A summary is known by what it was written from, because its text may be cut to fit one call or another.
         self._summaries_paid: set[tuple[int, frozenset[int]]] = set()
-        #: The bill so far.
-        self.bill = Bill()
 
-    def add(self, call: ReplayedCall) -> None:
+    def charge(self, call: ReplayedCall) -> Charge | None:
+        """The price of the replay's next call, or None if it did not fit."""
         log, logged, fitted = call
         if fitted is None:
-            self.bill.by_call.append(None)
-            return
+            return None
         pricing = self._pricing
         prompt = log.unlogged + fitted.tokens
         reused = self._reused(fitted, unlogged=log.unlogged)
@@ -172,8 +168,8 @@ class Meter:
             charge = pricing.estimate(logged, prompt=prompt, reused=reused)
         if pricing.recorded and log.is_unsent(logged):
             charge = charge._replace(cost=0)
-        self.bill.by_call.append(self._with_new_summaries(charge, fitted))
         self._previous = fitted
+        return self._with_new_summaries(charge, fitted)
 
     def _trimmed(self, usage: Usage, *, untrimmed: int, prompt: int, reused: int) -> Usage:
         """The recorded usage, shrunk as the prompt was.
