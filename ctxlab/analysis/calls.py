@@ -38,6 +38,8 @@ class LoggedCall:
     history: History = field(repr=False)
     #: How many of the history's blocks it was sent.
     blocks: int
+    #: True for the first call after a compaction.
+    is_compacted: bool
 
     @property
     def chat(self) -> CountedConversation:
@@ -88,6 +90,7 @@ class Log:
                 usage=conversation.usage.get(before.end),
                 history=history,
                 blocks=bisect_left(history.chat.blocks, sent, key=attrgetter("index")),
+                is_compacted=bool(calls) and history is not calls[-1].history,
             )
             calls.append(call)
         if not calls:
@@ -134,11 +137,9 @@ class Log:
     def sections(self) -> list[dict[Section, int]]:
         """Each call's tokens by section, untrimmed, found in one pass. What the log leaves out counts as rules."""
         sections = []
-        history = None
         for call in self.calls:
             chat = call.history.chat
-            if call.history is not history:
-                history = call.history
+            if call.number == 1 or call.is_compacted:
                 running: Counter[Section] = Counter({Section.RULES: self.unlogged})
                 running[Section.TOOLS] = chat.schemas(system=bool(chat.systems))
                 counted = question = 0

@@ -160,7 +160,7 @@ def _results(log: Log, token_costs: Sequence[float]) -> Iterator[Finding]:
     last_call_of = {call.history: call.number for call in log.calls}
     results: defaultdict[str, list[tuple[float, int, int]]] = defaultdict(list)
     for before, call in pairwise(log.calls):
-        if before.answer is None or call.history is not before.history:
+        if before.answer is None or call.is_compacted:
             continue
         for tool_call, entry in pair_calls(before.answer):
             if tool_call and entry and entry.number:
@@ -219,7 +219,7 @@ def _lost_in_compactions(log: Log) -> Iterator[Finding]:
     calls = []
     messages = []
     for before, call in pairwise(log.calls):
-        if call.history is not before.history:
+        if call.is_compacted:
             dropped = [said[number] for number in before.history.numbers if number in said]
             if lost := _missing_from(call, dropped):
                 calls.append(call.number)

@@ -34,7 +34,7 @@ def calls_as_made(log: Log, pricing: Pricing) -> list[Call]:
     calls = []
     last_usage = None
     for logged, sections in zip(log.calls, log.sections, strict=True):
-        is_compacted = logged.number > 1 and logged.history is not log.call(logged.number - 1).history
+        is_compacted = logged.is_compacted
         if is_compacted:
             # A compaction is meant to change the prompt, so the miss that follows is no break.
             last_usage = None
@@ -44,7 +44,7 @@ def calls_as_made(log: Log, pricing: Pricing) -> list[Call]:
             missed = _missed(last_usage, logged.usage, pricing)
             last_usage = logged.usage
         else:
-            charge = _estimate(log, logged, pricing, is_compacted=is_compacted)
+            charge = _estimate(log, logged, pricing)
         if log.is_unsent(logged):
             charge = charge._replace(cost=0)
         sizes = _scaled(sections, total=charge.input)
@@ -62,13 +62,13 @@ def _missed(last: Usage | None, usage: Usage, pricing: Pricing) -> int:
     return missed if is_break else 0
 
 
-def _estimate(log: Log, call: LoggedCall, pricing: Pricing, *, is_compacted: bool) -> Charge:
+def _estimate(log: Log, call: LoggedCall, pricing: Pricing) -> Charge:
     """The call reads from the cache all that the one before it sent. After a compaction, that is only the top."""
     at = call.number - 1
     start = log.chat.counter.start
     if at == 0:
         reused = 0
-    elif is_compacted:
+    elif call.is_compacted:
         reused = log.sections[at][Section.RULES] + log.sections[at][Section.TOOLS]
     else:
         reused = log.sizes[at - 1] - start
