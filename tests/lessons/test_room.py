@@ -1,6 +1,7 @@
 """A room counts each learner once, shows nothing early, and obeys only its presenter."""
 
 import csv
+from collections import Counter
 
 import pytest
 from starlette.applications import Starlette
@@ -8,7 +9,7 @@ from starlette.testclient import TestClient
 
 from ctxlab import CtxlabError
 from ctxlab.course.lessons import quiz
-from ctxlab.course.room import rooms
+from ctxlab.course.room import rooms, tally
 from ctxlab.course.room.rooms import NoSuchRoom, Rooms
 from ctxlab.ui.routes import ROUTES
 from tests.pages import text_of
@@ -57,6 +58,19 @@ def test_the_results_put_the_missed_concept_first_and_download_as_counts(room):
     assert text_of(results["html"]).index(question.concept) < text_of(results["html"]).index("1 of 1 (100%)")
     rows = list(csv.DictReader(results["csv"].splitlines()))
     assert [int(row["learners"]) for row in rows] == [0, 0, 1, 0, 1, 1, 1, 1]
+
+
+def test_a_prediction_with_no_right_answer_is_not_a_missed_concept(monkeypatch):
+    polls = {
+        "start/ours": tally.Poll("start/ours", "A removed scene", "How many?", ["1", "2"], answer=None),
+        QUESTION: tally.poll_named(QUESTION),
+    }
+    monkeypatch.setattr(tally, "poll_named", polls.get)
+    tallies = {"start/ours": Counter([0, 1]), QUESTION: Counter([RIGHT])}
+    concepts = text_of(tally.concepts_picture(tallies))
+    assert "1 of 1 (100%)" in concepts
+    assert "A removed scene" not in concepts
+    assert "A removed scene" in tally.counts_csv(tallies)
 
 
 @pytest.mark.parametrize("action", ["watch", "reveal", "results", "close", "open"])

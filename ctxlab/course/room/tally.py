@@ -1,11 +1,12 @@
 """What a room answered: the tally of one question, the concepts that it missed, and the counts as CSV."""
 
+import csv
+import io
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
-import pandas as pd
 import segno
 from markupsafe import Markup
 
@@ -65,36 +66,40 @@ def tally_picture(poll: Poll, counts: Counter[int]) -> Markup:
     return m.div("tally", *rows) + m.tag("p", "", summary)
 
 
-def counts_table(tallies: Tallies) -> pd.DataFrame:
-    """A row for each option of each question that anybody answered."""
-    rows = []
-    for name, counts in tallies.items():
-        poll = poll_named(name)
-        lesson = lessons()[name.partition("/")[0]].title
-        for index, option in enumerate(poll.options):
-            rows.append([lesson, poll.concept, poll.question, option, index == poll.answer, counts[index]])
-    return pd.DataFrame(rows, columns=["lesson", "concept", "question", "option", "is_right", "learners"])
-
-
 def concepts_picture(tallies: Tallies) -> Markup:
     """The concepts that the room missed most, with the worst at the top."""
     words = course_words()
-    table = counts_table(tallies)
-    if table.empty:
+    if not tallies:
         return m.note(words("room.no_answers"))
-    table["right"] = table["learners"] * table["is_right"]
-    totals = table.groupby("concept", as_index=False, sort=False)[["right", "learners"]].sum()
-    totals["share"] = totals["right"] / totals["learners"]
+    right: Counter[str] = Counter()
+    answers: Counter[str] = Counter()
+    for name, counts in tallies.items():
+        poll = poll_named(name)
+        # A prediction whose scene has been removed has no right answer, so nobody can have missed it.
+        if poll.answer is not None:
+            right[poll.concept] += counts[poll.answer]
+            answers[poll.concept] += counts.total()
+    shares = {concept: right[concept] / answers[concept] for concept in answers}
     rows = []
-    for total in totals.sort_values("share", kind="stable").head(_MOST_CONCEPTS).to_dict("records"):
-        score = words("room.score", right=int(total["right"]), answers=int(total["learners"]), share=total["share"])
-        rows.append([total["concept"], m.mark(total["share"] > 0.5, score)])
+    for concept in sorted(shares, key=shares.__getitem__)[:_MOST_CONCEPTS]:
+        score = words("room.score", right=right[concept], answers=answers[concept], share=shares[concept])
+        rows.append([concept, m.mark(shares[concept] > 0.5, score)])
     head = [words("room.concept"), words("room.right")]
     return m.table(words.text("room.concepts"), head, rows)
 
 
 def counts_csv(tallies: Tallies) -> str:
-    return counts_table(tallies).map(never_a_formula).to_csv(index=False)
+    """A row for each option of each question that anybody answered."""
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(["lesson", "concept", "question", "option", "is_right", "learners"])
+    for name, counts in tallies.items():
+        poll = poll_named(name)
+        lesson = lessons()[name.partition("/")[0]].title
+        for index, option in enumerate(poll.options):
+            row = [lesson, poll.concept, poll.question, option, index == poll.answer, counts[index]]
+            writer.writerow(map(never_a_formula, row))
+    return text.getvalue()
 
 
 def qr_code(link: object) -> Markup:
