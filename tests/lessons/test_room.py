@@ -105,7 +105,8 @@ def test_caps_and_expiry(monkeypatch):
     monkeypatch.setattr(rooms, "MOST_ROOMS", 1)
     monkeypatch.setattr(rooms, "MOST_LEARNERS", 1)
     now = [0]
-    server = Rooms(clock=lambda: now[0])
+    monkeypatch.setattr(rooms, "monotonic", lambda: now[0])
+    server = Rooms()
     room = server.open("AAAAAA", key=KEY)
     room.attend("A" * 20, {})
     room.attend("A" * 20, {})
@@ -130,9 +131,10 @@ def test_abandoned_rooms_give_way_and_one_with_learners_does_not():
         server.find("000000")
 
 
-def test_a_learner_who_leaves_or_falls_silent_counts_only_where_they_answered():
+def test_a_learner_who_leaves_or_falls_silent_counts_only_where_they_answered(monkeypatch):
     now = [0]
-    room = Rooms(clock=lambda: now[0]).open("AAAAAA", key=KEY)
+    monkeypatch.setattr(rooms, "monotonic", lambda: now[0])
+    room = Rooms().open("AAAAAA", key=KEY)
     room.attend("A" * 20, {QUESTION: RIGHT})
     room.attend("B" * 20, {})
     room.leave("A" * 20)

@@ -3,11 +3,11 @@
 import math
 import re
 import threading
-import time
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from hmac import compare_digest
+from time import monotonic
 
 from ctxlab.core.errors import CtxlabError
 
@@ -36,8 +36,7 @@ class NotThePresenter(CtxlabError):
 @dataclass
 class Room:
     key: str
-    clock: Callable[[], float]
-    last_used: float = 0
+    last_used: float
     #: The page that the presenter is on, and its query.
     place: dict[str, object] | None = None
     #: When each ticket last reported.
@@ -53,7 +52,7 @@ class Room:
         with self._lock:
             if ticket not in self.heard and len(self.heard) >= MOST_LEARNERS:
                 raise CtxlabError(f"This room is full: it holds {MOST_LEARNERS:,} learners.")
-            self.heard[ticket] = self.clock()
+            self.heard[ticket] = monotonic()
             for question, option in answers.items():
                 if ticket not in self.answered[question]:
                     self.answered[question].add(ticket)
@@ -65,7 +64,7 @@ class Room:
 
     def learners(self, question: str = "") -> int:
         """How many are here now, with any who answered this question before they left."""
-        since = self.clock() - ABSENT_SECONDS
+        since = monotonic() - ABSENT_SECONDS
         with self._lock:
             here = {ticket for ticket, heard in self.heard.items() if heard > since}
             return len(here | self.answered.get(question, set()))
@@ -86,8 +85,7 @@ class Rooms:
     {'start/3': Counter({1: 1})}
     """
 
-    def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
-        self._clock = clock
+    def __init__(self) -> None:
         self._rooms: dict[str, Room] = {}
         self._lock = threading.Lock()
 
@@ -99,7 +97,7 @@ class Rooms:
             self._close_idle()
             if code not in self._rooms and len(self._rooms) >= MOST_ROOMS:
                 self._close_an_empty_room()
-            self._rooms.setdefault(code, Room(key, self._clock, last_used=self._clock()))
+            self._rooms.setdefault(code, Room(key, last_used=monotonic()))
         return self.presented(code, key=key)
 
     def find(self, code: str) -> Room:
@@ -114,7 +112,7 @@ class Rooms:
         room = self.find(code)
         if not isinstance(key, str) or not key.isascii() or not compare_digest(key, room.key):
             raise NotThePresenter
-        room.last_used = self._clock()
+        room.last_used = monotonic()
         return room
 
     def close(self, code: str, *, key: object) -> None:
@@ -131,7 +129,7 @@ class Rooms:
 
     def _close_idle(self) -> None:
         for code, room in list(self._rooms.items()):
-            if self._clock() - room.last_used > IDLE_SECONDS:
+            if monotonic() - room.last_used > IDLE_SECONDS:
                 del self._rooms[code]
 
 
