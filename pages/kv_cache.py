@@ -56,7 +56,7 @@ def chosen_stack() -> tuple[Stack | None, Memo]:
 def take_upload(name: str, data: bytes) -> None:
     """The file's text goes into the box, where the visitor can see it and the tab keeps it."""
     own_text.put("config", decode(data))
-    settings.put("weights", None)
+    settings.reset("weights")
 
 
 def own_weights_gb(stack: Stack) -> float | None:

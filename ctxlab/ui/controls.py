@@ -38,14 +38,14 @@ class Control(Generic[T]):
         try:
             return self.parse(text)
         except ValueError:
-            settings.put(self.key, None)
+            settings.reset(self.key)
             st.toast(f"“{self.label}” cannot have the value in this link, so it is back at its default.")
             return self.default
 
     def set(self, value: T) -> None:
         """Change the setting. A default value is left out of the URL."""
         if value is None or value == self.default:
-            settings.put(self.key, None)
+            settings.reset(self.key)
         else:
             settings.put(self.key, url_text(value))
 
@@ -77,8 +77,7 @@ class Selector(Control[T]):
 
     def set(self, value: T) -> None:
         super().set(value)
-        for key in self.resets:
-            settings.put(key, None)
+        settings.reset(*self.resets)
 
     def parse(self, text: str) -> T:
         for option in self.options:

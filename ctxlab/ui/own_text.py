@@ -71,8 +71,7 @@ def area(key: str, label: str, default: str = "", *, resets: Sequence[str] = (),
 
     def take_text() -> None:
         _take(key, st.session_state[widget])
-        for setting in resets:
-            settings.put(setting, None)
+        settings.reset(*resets)
 
     st.session_state[widget] = get(key, default)
     st.text_area(label, key=widget, on_change=take_text, **options)

@@ -83,12 +83,14 @@ def of_other_pages() -> list[dict[str, str]]:
     return [values for slug, values in st.session_state["settings"].items() if slug != visit().slug]
 
 
-def put(key: str, value: str | None) -> None:
-    """None means the default, which the URL leaves out."""
-    if value is None:
+def put(key: str, value: str) -> None:
+    current()[key] = value
+
+
+def reset(*keys: str) -> None:
+    """Put these settings back to their defaults, which the URL leaves out."""
+    for key in keys:
         current().pop(key, None)
-    else:
-        current()[key] = value
 
 
 def _settings_in(url: Mapping[str, str]) -> dict[str, str]:

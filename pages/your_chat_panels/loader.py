@@ -139,14 +139,13 @@ def _take(name: str, data: bytes) -> None:
     desk.turns += 1
     own_text.put(_LOADED, "yes")
     settings.put(_LOADED, "1")
-    settings.put("call", None)
+    settings.reset("call")
 
 
 def _remove() -> None:
     _desk().clear()
     _forget_work()
-    for key in (_LOADED, "call"):
-        settings.put(key, None)
+    settings.reset(_LOADED, "call")
     for key in (_LOADED, _PASTED, f"facts-{_desk().key}"):
         own_text.put(key, None)
 
@@ -236,7 +235,7 @@ def _picker(desk: _Desk) -> None:
     def pick() -> None:
         desk.picked = st.session_state[key] - 1
         desk.turns += 1
-        settings.put("call", None)
+        settings.reset("call")
 
     st.session_state[key] = desk.picked + 1
     if count <= MOST_LISTED:
