@@ -24,7 +24,7 @@ def whole_prompt(fitted: Fitted, marked: Sequence[str] = (), *, label: str = "Th
         pieces.append(m.note(f"The first {hidden:,} messages are not shown."))
     if fitted.schemas:
         schemas = tools_text(fitted.chat.request) + format_text(fitted.chat.request)
-        pieces.append(m.passage(Section.TOOLS, f"tool schemas · {counted(fitted.schemas, 'token')}", schemas))
+        pieces.append(m.passage(Section.TOOLS, f"tool definitions · {counted(fitted.schemas, 'token')}", schemas))
     for part in shown:
         head = f"{part.message['role']} · {part.label} · {counted(part.tokens, 'token')}"
         pieces.append(m.passage(part.section, head, readable(part.message), marked))
