@@ -11,6 +11,7 @@ import click
 from ctxlab.analysis.audit.advice import python_lines
 from ctxlab.analysis.audit.compare import Comparison, score, to_csv
 from ctxlab.analysis.audit.happened import happened
+from ctxlab.analysis.audit.runs import run_of
 from ctxlab.analysis.audit.verdicts import Audit
 from ctxlab.analysis.audit.what_if import WhatIf, audit_of, too_short
 from ctxlab.analysis.calls import Log
@@ -52,8 +53,12 @@ def command(
     is_about_one_call = bool(keep) or call_number is not None
     if not as_json and not as_csv:
         print_record(happened(log))
-        if no_gain and not is_about_one_call:
-            say(f"\n{no_gain}")
+        if not is_about_one_call:
+            # The search for each policy's smallest window is slow, and this report does not show it.
+            if no_gain:
+                say(f"\n{no_gain}")
+            else:
+                _print_what_if(WhatIf.of(audit, for_each_policy(run_of, policies, audit=audit)))
             return
 
     comparisons = for_each_policy(partial(Comparison.of, call_number=call.number), policies, audit=audit)
@@ -67,8 +72,7 @@ def command(
         say(to_csv(comparisons, audit).replace("\r\n", "\n").rstrip())
     else:
         _print_what_if(what_if)
-        if is_about_one_call:
-            _print_one_call(comparisons)
+        _print_one_call(comparisons)
 
     verdicts = {comparison.run.policy: comparison.verdicts for comparison in comparisons}
     lost = [options.report_lost(verdicts[name], keep=keep, under=name) for name in judged]
