@@ -1,11 +1,11 @@
 """What the visitor chooses for an audit, and what they can take away from it."""
 
 import shlex
+from dataclasses import replace
 from functools import partial
 
 import streamlit as st
 
-from ctxlab.core.budget import Budget
 from ctxlab.tokens.lookup import SUGGESTED
 from ctxlab.ui import jobs, live, own_text, pool
 from ctxlab.ui.access import open_tokenizers
@@ -34,7 +34,7 @@ def budget_field(loaded: Loaded, key: str) -> Number[int]:
 def question(loaded: Loaded) -> jobs.Question:
     model = model_choice().value
     window, reply, margin = (budget_field(loaded, key).value for key in ("window", "reply", "margin"))
-    budget = Budget(window=window, reply=reply, margin=margin)
+    budget = replace(loaded.opened.budget, window=window, reply=reply, margin=margin)
     return jobs.Question(
         chat=loaded.opened.chat,
         budget=budget,

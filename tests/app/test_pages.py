@@ -10,6 +10,7 @@ from starlette.responses import JSONResponse
 from starlette.routing import Route
 from starlette.testclient import TestClient
 
+from ctxlab.core.conversation import Conversation
 from ctxlab.course.lessons import lessons
 from ctxlab.formats.scenario import Scenario
 from ctxlab.ui import jobs, pool, server
@@ -92,6 +93,13 @@ def test_the_page_opens_on_the_run_and_the_lessons_show_the_chosen_call():
     assert (lesson.number_input("window.window").value, lesson.number_input("window.reply").value) == (400, 30)
     prompt = shown(visit("window", app, chat="own", tab="The exact prompt"))
     assert [message["content"] in prompt for message in LOCKER[:6]] == [True] * 5 + [False]
+
+
+@pytest.mark.parametrize("model", ["gpt-4o", "gpt-5"])
+def test_a_scenario_with_nothing_to_trim_shows_no_call_whatever_its_models_input_limit(model):
+    app = paste(Scenario(Conversation(LOCKER), model=model, window=8000, reply=100).to_json())
+    assert "There is nothing to trim" in shown(app)
+    assert not app.subheader
 
 
 def test_tokens_counts_the_visitors_chat_item_by_item():
