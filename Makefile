@@ -1,7 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 # npm removes what an install does not name, so both are installed at once.
-NPM_PACKAGES = @biomejs/biome@2.6.12 axe-core@4
+NPM_PACKAGES = @biomejs/biome@2.6.12 axe-core@4.14.2
 
 .PHONY: run test test-lowest lint recordings
 

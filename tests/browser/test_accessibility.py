@@ -11,7 +11,7 @@ from ctxlab.ui.shell import script_of
 from tests.browser.actions import explore, settled
 
 AXE = Path(sys.prefix) / "node_modules" / "axe-core" / "axe.min.js"
-SERIOUS = """async () => (await axe.run({ include: [".ctx"] }, { resultTypes: ["violations"] })).violations
+SERIOUS = """async (part) => (await axe.run({ include: [part] }, { resultTypes: ["violations"] })).violations
     .filter((found) => ["serious", "critical"].includes(found.impact))
     .map((found) => [found.id, found.nodes[0].html, found.nodes[0].failureSummary])"""
 #: On a laptop a step must not scroll at all. On a phone nothing may scroll sideways.
@@ -40,8 +40,8 @@ def audited(revisit, need, scheme, width):
     return open_page
 
 
-def check(page):
-    assert (page.evaluate(SERIOUS), page.evaluate(SPILLS)) == ([], []), page.url
+def check(page, part=".ctx"):
+    assert (page.evaluate(SERIOUS, part), page.evaluate(SPILLS)) == ([], []), page.url
 
 
 def each_screen_of(lesson, page):
@@ -93,4 +93,6 @@ def test_another_page(audited, path):
     check_tabs(page)
     for menu in ("Lessons", "Explore"):
         page.get_by_role("button", name=menu, exact=True).click()
-        check(page)
+        expect(page.locator(".top .panel:popover-open")).to_be_visible()
+        # axe-core does not know that a popover lies on top, and would take it for the background of the text it hides.
+        check(page, part=".ctx .top")
