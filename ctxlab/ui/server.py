@@ -21,7 +21,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from ctxlab.models.lab import is_installed, is_ready
 from ctxlab.models.lab.settings import operator_key
 from ctxlab.ui.memo import Memo
-from ctxlab.ui.streamlit_internals import open_browser, own_url, read_theme_once, streamlit_scripts
+from ctxlab.ui.streamlit_internals import open_browser, own_url, shorten_reruns, streamlit_scripts
 
 #: Whatever a page is made to show, the browser then asks no other host for anything.
 CONTENT_POLICY = (
@@ -95,7 +95,7 @@ async def lifespan(app: object) -> AsyncIterator[None]:
     gc.set_threshold(10_000, 20, 8)
     # Most reruns then finish in one turn. In a full room, changing threads more often only wastes time.
     sys.setswitchinterval(0.02)
-    read_theme_once()
+    shorten_reruns()
     if operator_key():
         _welcome_operator()
     yield

@@ -6,6 +6,9 @@ from typing import Any
 
 import streamlit as st
 from streamlit import cli_util, config
+from streamlit.components.v2.bidi_component import main as components
+from streamlit.components.v2.bidi_component import serialization
+from streamlit.components.v2.presentation import make_bidi_component_presenter
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.web.server import server_util
 
@@ -31,9 +34,26 @@ def open_browser(url: str) -> None:
         cli_util.open_browser(url)
 
 
-def read_theme_once() -> None:
-    """Streamlit would search all its options for the theme's six sections on every rerun."""
+def shorten_reruns() -> None:
+    """Leave out work that Streamlit repeats on every rerun, and that changes nothing in this app."""
+    # It would search all its options for the theme's six sections.
     config.get_options_for_section = cache(config.get_options_for_section)
+    # It would try each value given to a component against every kind of data frame. Ours are all plain JSON.
+    serialization.is_dataframe_like = lambda obj: False  # type: ignore[attr-defined]
+    components.make_bidi_component_presenter = _presenter_of_triggers  # type: ignore[attr-defined, assignment]
+
+
+def _presenter_of_triggers(triggers_id: str, *others: Any) -> Any:
+    """Streamlit's presenter adds a component's triggers to its state, and defines a new class each time it does.
+
+    Every field on a page reads the state of every component, so the presenter is called only if a trigger has fired.
+    """
+    with_triggers = make_bidi_component_presenter(triggers_id, *others)
+
+    def present(state: object, session: Any) -> object:
+        return with_triggers(state, session) if session._new_widget_state.get(triggers_id) else state
+
+    return present
 
 
 def streamlit_scripts() -> dict[str, Path]:
