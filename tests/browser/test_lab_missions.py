@@ -88,11 +88,13 @@ def test_ship(revisit):
     page = revisit("lab?mission=ship")
     press(page, "Open the shop")
     expect_verdict(page, "lost", "was not sent what it needed")
+    expect(page.locator(".margin")).to_contain_text("order number not sent")
 
     page.locator("[name=note]").fill("The phone line is closed until Friday.")
     page.locator("[name=strategy]").select_option("retrieve")
     page.locator("[name=passages]").select_option("1")
     press(page, "Open the shop")
     expect_verdict(page, "won", "Shipped.")
+    expect(page.locator(".margin")).to_contain_text("order number sent")
     press(page, "Copy as Python")
     expect(page.locator("dialog pre")).to_contain_text("policy='retrieve'")

@@ -80,7 +80,10 @@ def _fault(trials: Sequence[Trial]) -> Markup | None:
 def _scores(rounds: Mapping[str, Sequence[Trial]]) -> Markup:
     remarks = []
     for name, trials in rounds.items():
-        marks = [m.mark(trial.was_sent, trial.fact.name) for trial in trials]
+        marks = []
+        for trial in trials:
+            label = words("ship.sent" if trial.was_sent else "ship.not_sent", topic=trial.fact.name)
+            marks.append(m.mark(trial.was_sent, label))
         right = words("ship.right", right=sum(trial.was_said for trial in trials))
         cost = words("ship.tokens", tokens=_tokens(trials), budget=_TABLE["budget"])
         remarks.append(page.remark(words(f"ship.{name}"), *marks, right, cost))
