@@ -74,3 +74,15 @@ def test_the_picture_stays_on_screen_when_the_screen_narrows_after_a_control_is_
     page.get_by_text("A million tokens", exact=True).click()
     page.set_viewport_size({"width": 390, "height": 844})
     expect(page.locator(".picture")).to_be_in_viewport(ratio=0.99)
+
+
+def test_the_edge_reports_its_new_value_before_its_picture_has_come(visit):
+    page = visit("sliding-window")
+    # A request that is routed and never answered stays pending, as on a slow connection.
+    page.route("**/frames/**", lambda route: None)
+    page.reload()
+    edge = page.get_by_role("slider")
+    opening = edge.get_attribute("aria-valuetext")
+    edge.press("End")
+    assert edge.get_attribute("aria-valuenow") == edge.get_attribute("aria-valuemax")
+    assert edge.get_attribute("aria-valuetext") != opening

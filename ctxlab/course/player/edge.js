@@ -17,12 +17,18 @@ export function bindEdge(picture, sliderFor) {
     }
   };
 
+  // The picture for a move may still be on its way, and a screen reader must not announce the old value meanwhile.
+  function move(slider, position) {
+    slider.move(position);
+    picture.labelEdges();
+  }
+
   picture.addEventListener("keydown", (event) => {
     if (!edgeOf(event) || !(event.key in KEYS)) return;
     event.preventDefault();
     event.stopPropagation();
     const slider = sliderFor(edgeOf(event).dataset.edge);
-    slider.move(Math.max(0, Math.min(slider.position + KEYS[event.key], slider.values.length - 1)));
+    move(slider, Math.max(0, Math.min(slider.position + KEYS[event.key], slider.values.length - 1)));
     slider.release();
   });
 
@@ -45,7 +51,7 @@ export function bindEdge(picture, sliderFor) {
       const slider = sliderFor(key);
       const reaching = slider.values.findIndex((stop) => stop >= value);
       const position = reaching < 0 ? slider.values.length - 1 : reaching;
-      if (position !== slider.position) slider.move(position);
+      if (position !== slider.position) move(slider, position);
     };
     picture.onlostpointercapture = () => {
       picture.onpointermove = null;
