@@ -98,6 +98,24 @@ def test_a_lucky_guess_does_not_save_a_summary():
     assert "lucky guess" in progress.stage
 
 
+def test_a_bots_score_says_which_answers_were_guessed():
+    guessed = played("ship", Scripted("Within 30 days."))
+    assert "got 1 right, with 1 lucky guess" in guessed.stage
+    informed = played("ship", Scripted("Within 30 days."), **BOT)
+    assert "got 1 right" in informed.stage
+    assert "lucky" not in informed.stage
+
+
+@pytest.mark.parametrize("name", ["summary", "ship"])
+def test_the_ticks_say_what_they_stand_for(name):
+    assert "Answer in the prompt?" in played(name, Scripted("Yes.")).stage
+
+
+@pytest.mark.parametrize(("reply", "is_explained"), [("<evidence-data>Soon.</evidence-data>", True), ("Soon.", False)])
+def test_tags_that_the_model_copies_are_explained(reply, is_explained):
+    assert ("Why the tags?" in played("ship", Scripted(reply), **BOT).stage) == is_explained
+
+
 @pytest.mark.parametrize("summary", ["", "word " * 40])
 def test_a_summary_of_the_wrong_size_is_refused(summary):
     with pytest.raises(CtxlabError, match="It needs from 1 to"):

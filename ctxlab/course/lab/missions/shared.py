@@ -7,6 +7,7 @@ from markupsafe import Markup
 
 from ctxlab.core.conversation import Message, text_of
 from ctxlab.core.facts import Fact, fold
+from ctxlab.core.notes import split_marked
 from ctxlab.course.lab.missions.contract import FILE, Model
 from ctxlab.course.lessons import course_words
 from ctxlab.course.pictures import markup as m
@@ -47,6 +48,10 @@ class Trial(NamedTuple):
         return self.fact.within(fold(self.reply))
 
     @property
+    def tick(self) -> Markup:
+        return m.mark(self.was_sent, self.fact.name)
+
+    @property
     def finding(self) -> Markup:
         if self.was_sent:
             return words("trial.right" if self.was_said else "trial.slip")
@@ -56,6 +61,9 @@ class Trial(NamedTuple):
         is_slip = self.was_sent and not self.was_said
         good = None if is_slip else self.was_sent
         foot = answer(self.reply, good=good, verdict=self.finding, marked=self.fact.spellings)
+        # The picture leaves out the tags around notes and passages, so tags in a reply would seem to come from nowhere.
+        if any(span.kind for span in split_marked(self.reply)):
+            aside = m.join([aside, page.remark(words("trial.why_tags"), words("trial.copied_tags"))])
         return page.of_prompt(words, self.fitted, facts=[self.fact], foot=foot, aside=aside)
 
 

@@ -80,13 +80,12 @@ def _fault(trials: Sequence[Trial]) -> Markup | None:
 def _scores(rounds: Mapping[str, Sequence[Trial]]) -> Markup:
     remarks = []
     for name, trials in rounds.items():
-        marks = []
-        for trial in trials:
-            label = words("ship.sent" if trial.was_sent else "ship.not_sent", topic=trial.fact.name)
-            marks.append(m.mark(trial.was_sent, label))
-        right = words("ship.right", right=sum(trial.was_said for trial in trials))
+        ticks = [trial.tick for trial in trials]
+        right = sum(trial.was_said for trial in trials)
+        lucky = sum(trial.was_said and not trial.was_sent for trial in trials)
+        score = words("ship.right_with_luck" if lucky else "ship.right", right=right, lucky=lucky)
         cost = words("ship.tokens", tokens=_tokens(trials), budget=_TABLE["budget"])
-        remarks.append(page.remark(words(f"ship.{name}"), *marks, right, cost))
+        remarks.append(page.remark(words(f"ship.{name}"), words("trial.ticks"), *ticks, score, cost))
     return m.join(remarks)
 
 

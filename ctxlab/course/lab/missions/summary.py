@@ -52,4 +52,5 @@ async def run(values: Values, model: Model) -> AsyncIterator[Progress]:
 
 
 def _answers(trials: list[Trial]) -> Markup:
-    return m.join(page.remark(m.mark(trial.was_sent, trial.fact.name), trial.reply) for trial in trials)
+    answers = [page.remark(trial.tick, trial.reply) for trial in trials]
+    return m.join([page.remark(words("trial.ticks")), *answers])
