@@ -70,6 +70,7 @@ def test_typed_text_comes_back_with_its_own_count_until_it_is_restored(open_page
     press(page, "Token ids", "radio")
     expect(box).to_have_value("Locker 4417")
     expect(caption(page)).to_contain_text("11 characters")
+    expect(page).to_have_url(re.compile("show=ids"))
     assert dict(parse_qsl(urlsplit(page.url).query)) == {"view": "explore", "sample": "Code", "show": "ids"}
 
     page.get_by_role("button", name="Bring back the sample").click()

@@ -233,7 +233,9 @@ def test_a_link_and_a_saved_step_show_what_was_on_the_screen(revisit, tmp_path):
     expect(page).to_have_url(re.compile("revealed=1"))
     page.reload()
     expect(page.locator(".verdict")).to_contain_text("What happens to the bill? It rises by half.")
+    before = picture(page).text_content()
     page.get_by_role("radio", name="Many at once").check()
+    expect(picture(page)).not_to_have_text(before)
     seen = picture(page).text_content()
     page.get_by_role("button", name="Share").click()
     with page.expect_download() as download:
